@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.25)
+project(kgen VERSION 0.1.0 LANGUAGES C)
+
+option(KGEN_WERROR "Treat warnings as errors" OFF)
+option(KGEN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(KGEN_TESTS "Build the tests, which need cmocka, MPFR and NumPy" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(KGEN_PROGRAM_DIR ${PROJECT_BINARY_DIR}/bin)
+# On no search path, so a stand-in driver can never hide a real one.
+set(KGEN_SIMULATOR_DIR ${PROJECT_BINARY_DIR}/lib/kgen/simulators)
+
+# Host code feeds results too, so it may not fuse operations either.
+add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off)
+add_compile_definitions(_GNU_SOURCE KGEN_VERSION="${PROJECT_VERSION}")
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime/include)
+if(KGEN_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(KGEN_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+include(tools/cmake/Libraries.cmake)
+
+foreach(layer ir templates runtime gen tools)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${layer}/CMakeLists.txt)
+    add_subdirectory(${layer})
+  endif()
+endforeach()
+
+if(KGEN_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,25 @@
+/* From a resolved spec to a bundle and its files. */
+#ifndef KGEN_GEN_BUILD_H
+#define KGEN_GEN_BUILD_H
+
+#include "gen/family.h"
+#include "gen/targets.h"
+
+/* Generates each spec's source and compiles it for each target, running compilers side by side,
+ * and fills a manifest for each. With a cache folder, artefacts are taken from it and added to it.
+ * Only PTX and HSACO need kgen-cc. */
+bool build_manifests(job *j, const spec *const *specs, size_t spec_count, target_list targets,
+                     const char *cache_folder, kgen_manifest *manifests);
+
+/* $KGEN_CACHE, else kgen under $XDG_CACHE_HOME or ~/.cache; NULL if there is none. */
+const char *default_cache_folder(job *j);
+
+/* The bytes of the .kgb, in the arena. */
+bool bundle_write(job *j, const kgen_manifest *manifest, kgen_bytes *bytes);
+
+/* Stages NAME.kgb, NAME.kgen.c, NAME.kgen.h and the loose artefacts in the folder, and appends
+ * their paths to the arena array *paths. The caller commits them. */
+bool stage_outputs(job *j, const kgen_manifest *manifest, const char *folder, const char ***paths,
+                   size_t *path_count);
+
+#endif

@@ -1,0 +1,30 @@
+/* What a family gives the generator. */
+#ifndef KGEN_GEN_FAMILY_H
+#define KGEN_GEN_FAMILY_H
+
+#include "gen/spec/spec.h"
+
+/* One OpenCL C source, in parts, and the kernels in it. */
+typedef struct {
+    const char *summary;       /* lines for the opening comment: the method, operation counts */
+    const char *definitions;   /* constants, X-macro lists and inline functions; may be NULL */
+    const char *template_path; /* under templates/: "lbm/lbm.cl" */
+    const kgen_schedule *schedules;
+    size_t schedule_count;
+    const kgen_kernel_info *kernels;
+    size_t kernel_count;
+} module;
+
+typedef struct gen_family {
+    const char *name;
+    const char *help;
+    const char *preset; /* a spec, as YAML */
+    const spec_key *keys;
+    size_t key_count;
+    /* Checks what no single key shows. May be NULL. */
+    bool (*check)(job *j, const spec *s);
+    /* May depend only on compiled parameters. */
+    bool (*generate)(job *j, const spec *s, module *m);
+} gen_family;
+
+#endif

@@ -1,0 +1,1 @@
+add_library(kgen_support STATIC diagnostic.c files.c job.c)

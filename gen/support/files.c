@@ -1,0 +1,160 @@
+#include "gen/support/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct input_file {
+    struct input_file *next;
+    dev_t device;
+    ino_t inode;
+};
+
+struct staged_file {
+    struct staged_file *next;
+    const char *path, *temporary;
+    FILE *stream;
+};
+
+static void remember_input(job *j, FILE *stream)
+{
+    struct stat status;
+    if (fstat(fileno(stream), &status) != 0)
+        return;
+    struct input_file *input = JOB_NEW(j, struct input_file, 1);
+    *input = (struct input_file){j->inputs, status.st_dev, status.st_ino};
+    j->inputs = input;
+}
+
+bool file_read(job *j, const char *path, size_t most_bytes, kgen_bytes *contents)
+{
+    location where = {.file = path};
+    FILE *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
+    if (!stream) {
+        fail_input(j, where, "cannot open the file: %s", strerror(errno));
+        return advise(j, "check the path and its permissions");
+    }
+    remember_input(j, stream);
+
+    text_stream text;
+    FILE *gathered = text_open(j, &text);
+    char piece[1 << 14];
+    size_t total = 0;
+    while (total <= most_bytes && !feof(stream) && !ferror(stream))
+        total += fwrite(piece, 1, fread(piece, 1, sizeof piece, stream), gathered);
+    int failure = ferror(stream) ? errno : 0;
+    if (stream != stdin)
+        fclose(stream);
+    *contents = (kgen_bytes){text_close(j, &text), total};
+
+    if (failure) {
+        fail_input(j, where, "cannot read the file: %s", strerror(failure));
+        return advise(j, "check that the path names a readable file");
+    }
+    if (total > most_bytes) {
+        fail_input(j, where, "the file is larger than the limit of %zu bytes", most_bytes);
+        return advise(j, "check that this is the file you meant");
+    }
+    return true;
+}
+
+bool folder_create(job *j, const char *path)
+{
+    char *prefix = job_format(j, "%s/", path);
+    for (char *slash = strchr(prefix + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        int failure = mkdir(prefix, 0777) == 0 ? 0 : errno;
+        struct stat status;
+        if (failure && (stat(prefix, &status) != 0 || !S_ISDIR(status.st_mode))) {
+            fail_input(j, (location){.file = prefix}, "cannot create the folder: %s",
+                       failure == EEXIST ? "a file has that name" : strerror(failure));
+            return advise(j, "choose another place for the output");
+        }
+        *slash = '/';
+    }
+    return true;
+}
+
+static bool may_replace(job *j, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return true;
+    location where = {.file = path};
+    if (!S_ISREG(status.st_mode))
+        return fail_input(j, where, "the output would replace something that is not a file");
+    for (const struct input_file *input = j->inputs; input; input = input->next)
+        if (input->device == status.st_dev && input->inode == status.st_ino)
+            return fail_input(j, where, "the output would overwrite an input");
+    return true;
+}
+
+FILE *file_stage(job *j, const char *path)
+{
+    struct staged_file *file = JOB_NEW(j, struct staged_file, 1);
+    file->path = job_format(j, "%s", path);
+    /* Not mkstemp(), whose files ignore the umask. */
+    unsigned long long unique;
+    if (may_replace(j, path) && getrandom(&unique, sizeof unique, 0) == sizeof unique) {
+        file->temporary =
+            job_format(j, "%s/.kgen-%016llx.tmp", dirname(job_format(j, "%s", path)), unique);
+        file->stream = fopen(file->temporary, "wbxe");
+    }
+    if (!file->stream) {
+        fail_input(j, (location){.file = file->path}, "cannot write here: %s", strerror(errno));
+        advise(j, "choose another place for the output");
+        return NULL;
+    }
+    file->next = j->staged;
+    j->staged = file;
+    return file->stream;
+}
+
+static bool close_staged(job *j, struct staged_file *file)
+{
+    FILE *stream = file->stream;
+    file->stream = NULL;
+    bool whole = fflush(stream) == 0 && !ferror(stream) && fsync(fileno(stream)) == 0;
+    int failure = errno;
+    if (fclose(stream) == 0 && whole)
+        return true;
+    fail_run(j, "cannot write %s: %s", file->path, strerror(whole ? errno : failure));
+    return advise(j, "free some space, or choose another place for the output");
+}
+
+bool files_commit(job *j)
+{
+    bool ok = true;
+    for (struct staged_file *file = j->staged; file && ok; file = file->next)
+        ok = close_staged(j, file);
+    while (ok && j->staged) {
+        if (rename(j->staged->temporary, j->staged->path) == 0)
+            j->staged = j->staged->next;
+        else
+            ok = fail_run(j, "cannot replace %s: %s", j->staged->path, strerror(errno));
+    }
+    files_discard(j);
+    return ok;
+}
+
+void files_discard(job *j)
+{
+    for (; j->staged; j->staged = j->staged->next) {
+        if (j->staged->stream)
+            fclose(j->staged->stream);
+        unlink(j->staged->temporary);
+    }
+}
+
+const char *path_beside_program(job *j, const char *relative)
+{
+    char program[PATH_MAX] = "";
+    if (readlink("/proc/self/exe", program, sizeof program - 1) < 0)
+        return relative;
+    return job_format(j, "%s/%s", dirname(program), relative);
+}

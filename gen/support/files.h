@@ -1,0 +1,29 @@
+/* Files, read and written so that nothing is lost: outputs are staged beside their final names and
+ * take those names together, once all of them are whole. */
+#ifndef KGEN_GEN_FILES_H
+#define KGEN_GEN_FILES_H
+
+#include "gen/support/job.h"
+
+#include <kgen/bundle.h>
+
+/* Reads a whole file ("-" is standard input) into the arena, with an uncounted NUL after it, and
+ * remembers it as an input, which no output may then replace. */
+bool file_read(job *j, const char *path, size_t most_bytes, kgen_bytes *contents);
+
+/* Creates the folder and its parents. */
+bool folder_create(job *j, const char *path);
+
+/* A stream to a temporary file that becomes `path` at files_commit(). The job closes it, and write
+ * errors are found then. */
+FILE *file_stage(job *j, const char *path);
+
+/* Moves every staged file into place. If one of them could not be written, none is moved. */
+bool files_commit(job *j);
+
+void files_discard(job *j);
+
+/* The path of `relative` from the folder that holds this executable. */
+const char *path_beside_program(job *j, const char *relative);
+
+#endif

@@ -1,0 +1,23 @@
+/* Formulas as people write them: "0.02 * sin(2*pi*y/ny)". docs/expressions.md has the grammar. */
+#ifndef KGEN_IR_INFIX_H
+#define KGEN_IR_INFIX_H
+
+#include "ir/ir.h"
+
+/* A name that a formula may use. It hides a constant, such as pi, of the same name. */
+typedef struct {
+    const char *name;
+    ir_value value;
+} ir_binding;
+
+typedef struct {
+    size_t offset; /* of the offending byte in the text */
+    char cause[160];
+    char remedy[256]; /* may be empty */
+} ir_syntax_error;
+
+/* Builds the formula in f32. Returns IR_NONE, with `error` filled, if it is wrong. */
+ir_value ir_parse_infix(ir_builder *b, const char *text, const ir_binding *bindings,
+                        size_t binding_count, ir_syntax_error *error);
+
+#endif

@@ -1,0 +1,78 @@
+/* A graph of scalar expressions. Building a node folds it if its operands are constant and shares
+ * it if an equal node exists. No step changes a bit of a result (NaN payloads apart), so x * 0
+ * stays, and nothing is fused or reassociated: an fma exists only where it was asked for.
+ *
+ * Failure is sticky. After an allocation fails or operand types disagree, building returns IR_NONE
+ * and ir_failure() says why, so a generator checks once, at the end. */
+#ifndef KGEN_IR_H
+#define KGEN_IR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+typedef struct ir_builder ir_builder;
+typedef uint32_t ir_value;
+enum { IR_NONE = 0 };
+
+typedef enum { IR_BOOL, IR_I32, IR_U32, IR_F32, IR_F64 } ir_type;
+
+typedef union {
+    bool boolean;
+    int32_t i32;
+    uint32_t u32;
+    float f32;
+    double f64;
+} ir_scalar;
+
+ir_builder *ir_create(void); /* NULL without memory */
+void ir_destroy(ir_builder *b);
+const char *ir_failure(const ir_builder *b); /* NULL while all is well */
+
+/* Inputs are numbered in the order in which they are first made. `source` is the C expression that
+ * the printer reads the input from, such as "f[3]"; it is copied. */
+ir_value ir_input(ir_builder *b, ir_type type, const char *source);
+ir_value ir_f32(ir_builder *b, float value);
+ir_value ir_u32(ir_builder *b, uint32_t value);
+
+/* Integer arithmetic wraps. */
+ir_value ir_neg(ir_builder *b, ir_value x);
+ir_value ir_add(ir_builder *b, ir_value x, ir_value y);
+ir_value ir_sub(ir_builder *b, ir_value x, ir_value y);
+ir_value ir_mul(ir_builder *b, ir_value x, ir_value y);
+ir_value ir_div(ir_builder *b, ir_value x, ir_value y);
+ir_value ir_fma(ir_builder *b, ir_value x, ir_value y, ir_value addend);
+ir_value ir_bitcast(ir_builder *b, ir_type type, ir_value x);
+
+/* Suggests the name of the variable that holds the value when printed, and returns the value. The
+ * first suggestion stands; the printer makes names valid and distinct. */
+ir_value ir_name(ir_builder *b, ir_value value, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+typedef struct {
+    const char *target; /* the C lvalue that the printer assigns to; it may be an input's source */
+    ir_value value;
+} ir_output;
+
+/* Prints the statements of an OpenCL C function body, indented once, holding only what the outputs
+ * need. Every input is read before any output is written. */
+bool ir_print(const ir_builder *b, const ir_output *outputs, size_t output_count, FILE *stream);
+
+typedef struct {
+    size_t additions, multiplications, fmas, divisions, calls, others;
+} ir_counts;
+
+/* The operations that the outputs need. Negations are free, as they are on a GPU. */
+bool ir_count(const ir_builder *b, const ir_output *outputs, size_t output_count,
+              ir_counts *counts);
+
+/* Evaluates `value` on the host for `rows` rows, with the bits that a device gives. columns[i]
+ * points to `rows` values of input i, in its own C type, and so does `results`. */
+bool ir_evaluate(const ir_builder *b, ir_value value, const void *const *columns, size_t rows,
+                 void *results);
+
+/* Whether the value folded to a constant, and which. */
+bool ir_is_constant(const ir_builder *b, ir_value value, ir_scalar *constant);
+
+#endif

@@ -1,0 +1,61 @@
+# Helpers that every folder's CMakeLists.txt uses.
+
+# A library that users link: kgen::NAME. Its objects, and those of the object libraries in BUNDLES,
+# are merged into one and their hidden symbols made local, so only kgen_* can meet a user's names.
+function(kgen_public_library name)
+  cmake_parse_arguments(arg "" "" "SOURCES;BUNDLES;LINKS" ${ARGN})
+  add_library(kgen_${name}_objects OBJECT ${arg_SOURCES})
+  set(objects $<TARGET_OBJECTS:kgen_${name}_objects>)
+  foreach(library IN LISTS arg_BUNDLES)
+    list(APPEND objects $<TARGET_OBJECTS:${library}>)
+  endforeach()
+  set(merged ${CMAKE_CURRENT_BINARY_DIR}/kgen_${name}.o)
+  add_custom_command(
+    OUTPUT ${merged}
+    COMMAND ${CMAKE_LINKER} -r -o ${merged} ${objects}
+    COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${merged}
+    DEPENDS kgen_${name}_objects ${arg_BUNDLES} ${objects}
+    COMMAND_EXPAND_LISTS VERBATIM)
+  add_library(kgen_${name} STATIC ${merged})
+  set_target_properties(kgen_${name} PROPERTIES LINKER_LANGUAGE C)
+  target_include_directories(kgen_${name} PUBLIC ${PROJECT_SOURCE_DIR}/runtime/include)
+  target_link_libraries(kgen_${name} PUBLIC ${arg_LINKS})
+  add_library(kgen::${name} ALIAS kgen_${name})
+endfunction()
+
+# A cmocka program and its test. It exits with 77 when it could check nothing here.
+function(kgen_add_cmocka_test name)
+  cmake_parse_arguments(arg "" "" "SOURCES;LINKS" ${ARGN})
+  add_executable(test_${name} ${arg_SOURCES})
+  target_link_libraries(test_${name} PRIVATE PkgConfig::CMOCKA ${arg_LINKS})
+  target_compile_definitions(test_${name} PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                                                  BINARY_DIR="${PROJECT_BINARY_DIR}")
+  add_test(NAME ${name} COMMAND test_${name})
+  kgen_set_test_defaults(${name})
+endfunction()
+
+# A Python unittest file that drives the built programs, found through $KGEN_BUILD.
+function(kgen_add_python_test name file)
+  add_test(NAME ${name} COMMAND ${KGEN_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${file} -v)
+  kgen_set_test_defaults(${name})
+endfunction()
+
+function(kgen_set_test_defaults name)
+  set(environment
+      KGEN_BUILD=${PROJECT_BINARY_DIR}
+      KGEN_CACHE=${PROJECT_BINARY_DIR}/test-cache
+      KGEN_SIMULATORS=${KGEN_SIMULATOR_DIR}
+      PYTHONPATH=${PROJECT_SOURCE_DIR}/tests
+      LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/leaks.supp:print_suppressions=0)
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT
+                                          "${environment}")
+endfunction()
+
+# Adds each folder below this one that has a CMakeLists.txt, so a new family edits no list.
+function(kgen_add_folders)
+  file(GLOB lists CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/*/CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    get_filename_component(folder ${list} DIRECTORY)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()

@@ -1,0 +1,34 @@
+/* What a family gives `kgen verify`, and what its cases may call. */
+#ifndef KGEN_VERIFY_SUITE_H
+#define KGEN_VERIFY_SUITE_H
+
+#include "tools/family.h"
+
+/* One case on one device. The device's buffers are poisoned and guarded, and the guards are checked
+ * after the case. */
+typedef struct {
+    job *job;
+    const workbench *bench;
+    digest digest;       /* add every output to it */
+    const char *judge;   /* set it to what decided that the result is right: "an f64 oracle" */
+    const char *skipped; /* set it to the reason if the case cannot run here */
+} trial;
+
+typedef struct {
+    const char *name;
+    /* Whether the case means anything for this bundle; NULL for always. */
+    bool (*applies)(const kgen_bundle *bundle);
+    /* Returns false, with the cause in the job, if the case fails. */
+    bool (*run)(trial *t, const void *data);
+    const void *data;
+} verify_case;
+
+typedef struct verify_suite {
+    const verify_case *cases;
+    size_t case_count;
+    /* When the preset itself is named, these are checked beside it. */
+    const preset_variant *variants;
+    size_t variant_count;
+} verify_suite;
+
+#endif
