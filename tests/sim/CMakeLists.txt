@@ -1,0 +1,1 @@
+kgen_add_folders()
