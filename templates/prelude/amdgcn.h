@@ -1,0 +1,42 @@
+/* The prelude for AMD code objects of version 5. */
+#ifndef KGEN_PRELUDE
+#define KGEN_PRELUDE
+
+#include "prelude/gpu.h"
+
+#define KGEN_DISPATCH_VALUE(name, axis, beyond)                                    \
+    KGEN_ALONG(axis, __builtin_amdgcn_##name##_x(), __builtin_amdgcn_##name##_y(), \
+               __builtin_amdgcn_##name##_z(), beyond)
+
+KGEN_INLINE size_t get_local_id(uint axis)
+{
+    return KGEN_DISPATCH_VALUE(workitem_id, axis, 0);
+}
+
+KGEN_INLINE size_t get_group_id(uint axis)
+{
+    return KGEN_DISPATCH_VALUE(workgroup_id, axis, 0);
+}
+
+/* A constant in a kernel with reqd_work_group_size, and a hidden argument in any other. */
+KGEN_INLINE size_t get_local_size(uint axis)
+{
+    return KGEN_DISPATCH_VALUE(workgroup_size, axis, 1);
+}
+
+/* The hidden arguments begin with hidden_block_count_x, _y and _z. */
+KGEN_INLINE size_t get_num_groups(uint axis)
+{
+    __constant uint *counts = (__constant uint *)__builtin_amdgcn_implicitarg_ptr();
+    return KGEN_ALONG(axis, counts[0], counts[1], counts[2], 1);
+}
+
+/* s_barrier alone orders no memory. The fences cover both kinds, whichever was asked for. */
+KGEN_INLINE void barrier(uint fences)
+{
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
+    __builtin_amdgcn_s_barrier();
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
+}
+
+#endif

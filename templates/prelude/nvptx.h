@@ -1,0 +1,38 @@
+/* The prelude for PTX. */
+#ifndef KGEN_PRELUDE
+#define KGEN_PRELUDE
+
+#include "prelude/gpu.h"
+
+#define KGEN_SPECIAL_REGISTER(name, axis, beyond)                                          \
+    KGEN_ALONG(axis, __nvvm_read_ptx_sreg_##name##_x(), __nvvm_read_ptx_sreg_##name##_y(), \
+               __nvvm_read_ptx_sreg_##name##_z(), beyond)
+
+KGEN_INLINE size_t get_local_id(uint axis)
+{
+    return KGEN_SPECIAL_REGISTER(tid, axis, 0);
+}
+
+KGEN_INLINE size_t get_group_id(uint axis)
+{
+    return KGEN_SPECIAL_REGISTER(ctaid, axis, 0);
+}
+
+/* kgen-cc makes this a constant in a kernel with reqd_work_group_size. */
+KGEN_INLINE size_t get_local_size(uint axis)
+{
+    return KGEN_SPECIAL_REGISTER(ntid, axis, 1);
+}
+
+KGEN_INLINE size_t get_num_groups(uint axis)
+{
+    return KGEN_SPECIAL_REGISTER(nctaid, axis, 1);
+}
+
+/* bar.sync orders both kinds of memory within the group, whichever was asked for. */
+KGEN_INLINE void barrier(uint fences)
+{
+    __syncthreads();
+}
+
+#endif
