@@ -4,7 +4,10 @@
 
 #include "ir/ir.h"
 
-/* A name that a formula may use. It hides a constant, such as pi, of the same name. */
+enum { IR_INFIX_MAX_BYTES = 1000000, IR_INFIX_MAX_NESTING = 256 };
+
+/* A name that a formula may use. It hides a constant, such as pi, of the same name. A value that
+ * is not f32 is converted. */
 typedef struct {
     const char *name;
     ir_value value;
@@ -16,7 +19,8 @@ typedef struct {
     char remedy[256]; /* may be empty */
 } ir_syntax_error;
 
-/* Builds the formula in f32. Returns IR_NONE, with `error` filled, if it is wrong. */
+/* Builds the formula in f32. Returns IR_NONE, with `error` filled, if it is wrong; the builder
+ * stays usable unless ir_failure() says otherwise. */
 ir_value ir_parse_infix(ir_builder *b, const char *text, const ir_binding *bindings,
                         size_t binding_count, ir_syntax_error *error);
 

@@ -1,0 +1,34 @@
+/* IEEE 754-2019's minimumNumber and maximumNumber: -0 is below +0, and a NaN gives way to the other
+ * operand. OpenCL's fmin and fmax leave the zeros open. */
+#ifndef KGEN_MATH_MINMAX_H
+#define KGEN_MATH_MINMAX_H
+
+#include "math/base.h"
+
+static inline float kgen_min(float x, float y)
+{
+    const float least = x < y || y != y ? x : y;
+    return x == y ? as_float(as_uint(x) | as_uint(y)) : least;
+}
+
+static inline float kgen_max(float x, float y)
+{
+    const float greatest = x > y || y != y ? x : y;
+    return x == y ? as_float(as_uint(x) & as_uint(y)) : greatest;
+}
+
+#ifdef KGEN_MATH_F64
+static inline double kgen_min_f64(double x, double y)
+{
+    const double least = x < y || y != y ? x : y;
+    return x == y ? as_double(as_ulong(x) | as_ulong(y)) : least;
+}
+
+static inline double kgen_max_f64(double x, double y)
+{
+    const double greatest = x > y || y != y ? x : y;
+    return x == y ? as_double(as_ulong(x) & as_ulong(y)) : greatest;
+}
+#endif
+
+#endif
