@@ -5,6 +5,8 @@
 
 #include "gen/support/job.h"
 
+#include <jansson.h>
+
 typedef enum { NPY_F32, NPY_U8, NPY_BOOL } npy_type;
 
 /* A NumPy array in C order: the last index of `shape` varies fastest. NPY_BOOL is a byte each, 0 or
@@ -29,5 +31,8 @@ bool png_write_field(job *j, FILE *stream, const float *values, size_t width, si
 
 /* Text, as the content of an XML element or of a quoted attribute. */
 void xml_write_text(FILE *stream, const char *text);
+
+/* A JSON document, indented and ended by a newline. Takes over the caller's reference. */
+void json_document_write(FILE *stream, json_t *document);
 
 #endif

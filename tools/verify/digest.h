@@ -4,10 +4,12 @@
 #ifndef KGEN_VERIFY_DIGEST_H
 #define KGEN_VERIFY_DIGEST_H
 
+#include <inttypes.h>
 #include <stddef.h>
 #include <stdint.h>
 
 typedef uint64_t digest; /* starts at 0; shown as 16 hexadecimal digits */
+#define DIGEST_FORMAT "%016" PRIx64
 
 /* Adds values[0..count), which stand at positions first, first + 1, ... of the named output. */
 void digest_add_f32(digest *d, const char *output, uint64_t first, const float *values,

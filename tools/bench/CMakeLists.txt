@@ -1,0 +1,2 @@
+add_library(kgen_bench STATIC bench.c copy.c timing.c)
+target_link_libraries(kgen_bench PUBLIC kgen_subject kgen_verify PRIVATE kgen_formats)
