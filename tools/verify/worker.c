@@ -7,10 +7,10 @@
 _Static_assert(sizeof(verdict) <= PIPE_BUF, "a verdict arrives whole");
 
 /* A driver's text may be in any encoding, and may be cut short here, but reports must be UTF-8. */
-static void copy_as_ascii(char *target, size_t size, const char *text)
+static void copy_as_ascii(char *copy, size_t size, const char *text)
 {
     for (size_t i = 0; text && text[i] && i + 1 < size; i++)
-        target[i] = (char)((unsigned char)text[i] > '~' ? '?' : text[i]);
+        copy[i] = (char)((unsigned char)text[i] > '~' ? '?' : text[i]);
 }
 
 #define SET_TEXT(array, text) copy_as_ascii(array, sizeof(array), text)
