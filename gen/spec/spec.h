@@ -7,6 +7,14 @@
 
 #include <kgen/bundle.h>
 
+enum {
+    SPEC_VERSION = 1, /* of the format */
+    SPEC_MOST_BYTES = 4 << 20,
+    SPEC_MOST_DEPTH = 32,
+    SPEC_MOST_NODES = 250000,
+    SPEC_MOST_ANCHORS = 1000
+};
+
 /* The document ------------------------------------------------------------------------------- */
 
 typedef enum { NODE_NULL, NODE_SCALAR, NODE_LIST, NODE_MAP } node_kind;
@@ -47,7 +55,7 @@ struct spec_key {
     key_type type;
     size_t length;              /* 0 for one value, else the length of the list */
     const char *fallback;       /* the default, as YAML; NULL if the key is required */
-    double least, most;         /* the range of a number, both ends included */
+    double least, most;         /* the range of a number, both ends included; 0, 0 for any */
     const char *const *choices; /* ends with NULL */
     bool compiled;
     bool specializable; /* `specialize` may list it, which makes it compiled */
@@ -55,6 +63,9 @@ struct spec_key {
     /* Adds parameters that are named key->name, or that begin with it and a dot. */
     bool (*read)(job *j, spec *s, const spec_key *key, const spec_node *node);
 };
+
+/* The keys that every family has. `math` and `specialize` become compiled parameters. */
+const spec_key *spec_common_keys(size_t *count);
 
 /* Reads a spec's text and applies each "a.b=VALUE" to it. `families` ends with NULL. */
 spec *spec_read(job *j, const struct gen_family *const *families, const char *file, kgen_bytes text,
@@ -81,6 +92,17 @@ bool node_integer(job *j, const spec_node *node, const char *what, int64_t *valu
 bool node_real(job *j, const spec_node *node, const char *what, double *value);
 bool node_choice(job *j, const spec_node *node, const char *what, const char *const *choices,
                  size_t *index);
+
+/* That the number which was read from the node lies in the range, both ends included. */
+bool node_in_range(job *j, const spec_node *node, const char *what, double value, double least,
+                   double most);
+
+/* That the node is a formula over `names`, which ends with NULL. Its text is node->text. */
+bool node_formula(job *j, const spec_node *node, const char *what, const char *const *names);
+
+/* Records "WHAT must be EXPECTED, but is ...", with a remedy if the node shows a common slip, and
+ * returns false. */
+bool node_mismatch(job *j, const spec_node *node, const char *what, const char *expected);
 
 /* That the node is a list of that length. */
 bool node_list(job *j, const spec_node *node, const char *what, size_t length);
