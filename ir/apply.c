@@ -2,8 +2,12 @@
 #include "ir/operations.h"
 
 #include "math/convert.h"
+#include "math/exp.h"
 #include "math/fmod.h"
+#include "math/log.h"
 #include "math/minmax.h"
+#include "math/tanh.h"
+#include "math/trigonometric.h"
 
 typedef bool host_BOOL;
 typedef int32_t host_I32;

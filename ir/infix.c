@@ -43,8 +43,9 @@ typedef struct {
 } function;
 
 static const function functions[] = {
-    {"abs", OP_ABS, 1}, {"floor", OP_FLOOR, 1}, {"max", OP_MAX, 2},
-    {"min", OP_MIN, 2}, {"sqrt", OP_SQRT, 1},
+    {"abs", OP_ABS, 1}, {"cos", OP_COS, 1},   {"exp", OP_EXP, 1}, {"floor", OP_FLOOR, 1},
+    {"ln", OP_LOG, 1},  {"log", OP_LOG, 1},   {"max", OP_MAX, 2}, {"min", OP_MIN, 2},
+    {"sin", OP_SIN, 1}, {"sqrt", OP_SQRT, 1}, {"tan", OP_TAN, 1}, {"tanh", OP_TANH, 1},
 };
 
 static const struct {

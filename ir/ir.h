@@ -60,7 +60,13 @@ ir_value ir_floor(ir_builder *b, ir_value x);
 ir_value ir_min(ir_builder *b, ir_value x, ir_value y);
 ir_value ir_max(ir_builder *b, ir_value x, ir_value y);
 
-/* On f32, from templates/math. */
+/* On f32, from templates/math: fmod is exact, the others within 1 ULP of the correctly rounded. */
+ir_value ir_sin(ir_builder *b, ir_value x);
+ir_value ir_cos(ir_builder *b, ir_value x);
+ir_value ir_tan(ir_builder *b, ir_value x);
+ir_value ir_tanh(ir_builder *b, ir_value x);
+ir_value ir_exp(ir_builder *b, ir_value x);
+ir_value ir_log(ir_builder *b, ir_value x);
 ir_value ir_fmod(ir_builder *b, ir_value x, ir_value y);
 
 /* On numbers, giving bool. With a NaN, only ir_not_equal holds. */

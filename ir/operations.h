@@ -8,31 +8,37 @@
 /* clang-format off */
 
 /* X(operation, whether x and y commute, what it counts as, the file that it may call into) */
-#define FOR_EACH_OPERATION(X)                                 \
-    X(CONSTANT,   false, FREE,           NULL)                \
-    X(INPUT,      false, FREE,           NULL)                \
-    X(NEG,        false, FREE,           NULL)                \
-    X(ADD,        true,  ADDITION,       NULL)                \
-    X(SUB,        false, ADDITION,       NULL)                \
-    X(MUL,        true,  MULTIPLICATION, NULL)                \
-    X(DIV,        false, DIVISION,       NULL)                \
-    X(FMA,        true,  FMA,            NULL)                \
-    X(ABS,        false, OTHER,          NULL)                \
-    X(SQRT,       false, CALL,           NULL)                \
-    X(FLOOR,      false, OTHER,          NULL)                \
-    X(MIN,        true,  OTHER,          "math/minmax.h")     \
-    X(MAX,        true,  OTHER,          "math/minmax.h")     \
-    X(FMOD,       false, CALL,           "math/fmod.h")       \
-    X(LESS,       false, OTHER,          NULL)                \
-    X(LESS_EQUAL, false, OTHER,          NULL)                \
-    X(EQUAL,      true,  OTHER,          NULL)                \
-    X(NOT_EQUAL,  true,  OTHER,          NULL)                \
-    X(NOT,        false, OTHER,          NULL)                \
-    X(AND,        true,  OTHER,          NULL)                \
-    X(OR,         true,  OTHER,          NULL)                \
-    X(SELECT,     false, OTHER,          NULL)                \
-    X(BITCAST,    false, OTHER,          NULL)                \
-    X(CAST,       false, OTHER,          NULL)                \
+#define FOR_EACH_OPERATION(X)                                    \
+    X(CONSTANT,   false, FREE,           NULL)                   \
+    X(INPUT,      false, FREE,           NULL)                   \
+    X(NEG,        false, FREE,           NULL)                   \
+    X(ADD,        true,  ADDITION,       NULL)                   \
+    X(SUB,        false, ADDITION,       NULL)                   \
+    X(MUL,        true,  MULTIPLICATION, NULL)                   \
+    X(DIV,        false, DIVISION,       NULL)                   \
+    X(FMA,        true,  FMA,            NULL)                   \
+    X(ABS,        false, OTHER,          NULL)                   \
+    X(SQRT,       false, CALL,           NULL)                   \
+    X(FLOOR,      false, OTHER,          NULL)                   \
+    X(MIN,        true,  OTHER,          "math/minmax.h")        \
+    X(MAX,        true,  OTHER,          "math/minmax.h")        \
+    X(FMOD,       false, CALL,           "math/fmod.h")          \
+    X(SIN,        false, CALL,           "math/trigonometric.h") \
+    X(COS,        false, CALL,           "math/trigonometric.h") \
+    X(TAN,        false, CALL,           "math/trigonometric.h") \
+    X(TANH,       false, CALL,           "math/tanh.h")          \
+    X(EXP,        false, CALL,           "math/exp.h")           \
+    X(LOG,        false, CALL,           "math/log.h")           \
+    X(LESS,       false, OTHER,          NULL)                   \
+    X(LESS_EQUAL, false, OTHER,          NULL)                   \
+    X(EQUAL,      true,  OTHER,          NULL)                   \
+    X(NOT_EQUAL,  true,  OTHER,          NULL)                   \
+    X(NOT,        false, OTHER,          NULL)                   \
+    X(AND,        true,  OTHER,          NULL)                   \
+    X(OR,         true,  OTHER,          NULL)                   \
+    X(SELECT,     false, OTHER,          NULL)                   \
+    X(BITCAST,    false, OTHER,          NULL)                   \
+    X(CAST,       false, OTHER,          NULL)                   \
     X(SATURATE,   false, OTHER,          "math/convert.h")
 
 /* Each row comes to X(operation, result, types of x, y and z, precedence, expression). */
@@ -51,6 +57,12 @@
     BINARY(X, F32,            MAX,        PRIMARY,  kgen_max(x, y))                     \
     BINARY(X, F64,            MAX,        PRIMARY,  kgen_max_f64(x, y))                 \
     BINARY(X, F32,            FMOD,       PRIMARY,  kgen_fmod(x, y))                    \
+    UNARY(X, F32,             SIN,        PRIMARY,  kgen_sin(x))                        \
+    UNARY(X, F32,             COS,        PRIMARY,  kgen_cos(x))                        \
+    UNARY(X, F32,             TAN,        PRIMARY,  kgen_tan(x))                        \
+    UNARY(X, F32,             TANH,       PRIMARY,  kgen_tanh(x))                       \
+    UNARY(X, F32,             EXP,        PRIMARY,  kgen_exp(x))                        \
+    UNARY(X, F32,             LOG,        PRIMARY,  kgen_log(x))                        \
     UNARY(X, U32,             NEG,        PREFIX,   -x)                                 \
     BINARY(X, U32,            ADD,        SUM,      x + y)                              \
     BINARY(X, U32,            SUB,        SUM,      x - y)                              \

@@ -29,4 +29,13 @@ _Static_assert(sizeof(ulong) == 8, "OpenCL's ulong has 64 bits");
 #define KGEN_INFINITY_BITS 0x7f800000u
 #define KGEN_NAN_BITS 0x7fc00000u
 
+/* Added to a number under 2^22, it rounds it to an integer, and holds that in its last bits. */
+#define KGEN_ROUNDING_SHIFT 0x1.8p23f
+
+/* Negates x if the highest of the bits is set. */
+static inline float kgen_flip_sign(float x, uint bits)
+{
+    return as_float(as_uint(x) ^ (bits & KGEN_SIGN_BIT));
+}
+
 #endif

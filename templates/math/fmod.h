@@ -33,7 +33,7 @@ static inline float kgen_fmod(float x, float y)
         rest = (rest << 8) % divisor;
 
     const float unit = as_float(exponent << 23) * 0x1p-23f;
-    return as_float(as_uint((float)rest * unit) | (as_uint(x) & KGEN_SIGN_BIT));
+    return kgen_flip_sign((float)rest * unit, as_uint(x));
 }
 
 #endif
