@@ -1,1 +1,2 @@
+include(llvm/Find.cmake)
 kgen_add_folders()

@@ -1,0 +1,144 @@
+#include "gen/llvm/back_end.h"
+
+#include "gen/llvm/tool.h"
+
+#include <llvm-c/Core.h>
+#include <llvm/Config/llvm-config.h>
+
+#include <string.h>
+
+/* NVPTX -------------------------------------------------------------------------------------- */
+
+static void nvptx_initialise(void)
+{
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeNVPTXAsmPrinter();
+}
+
+static const char *nvptx_features(job *j, const target *t)
+{
+    return job_format(j, "+ptx%d", t->code_version);
+}
+
+static void nvptx_add_clang_options(job *j, const target *t, process *command)
+{
+    process_add_argument(j, command, "-target-feature");
+    process_add_argument(j, command, "%s", nvptx_features(j, t));
+}
+
+#if LLVM_VERSION_MAJOR >= 21
+static void nvptx_annotate(job *j, LLVMValueRef kernel, const char *key, const uint32_t *values,
+                           size_t count)
+{
+    const char *list = job_format(j, "%u", values[0]);
+    for (size_t i = 1; i < count; i++)
+        list = job_format(j, "%s,%u", list, values[i]);
+    LLVMAddTargetDependentFunctionAttr(kernel, job_format(j, "nvvm.%s", key), list);
+}
+#else
+static void nvptx_annotate(job *j, LLVMValueRef kernel, const char *key, const uint32_t *values,
+                           size_t count)
+{
+    LLVMModuleRef module = LLVMGetGlobalParent(kernel);
+    LLVMContextRef context = LLVMGetModuleContext(module);
+    for (size_t i = 0; i < count; i++) {
+        const char *name = count == 1 ? key : job_format(j, "%s%c", key, "xyz"[i]);
+        LLVMValueRef fields[] = {kernel,
+                                 LLVMMDStringInContext(context, name, (unsigned)strlen(name)),
+                                 LLVMConstInt(LLVMInt32TypeInContext(context), values[i], false)};
+        LLVMAddNamedMetadataOperand(module, "nvvm.annotations",
+                                    LLVMMDNodeInContext(context, fields, COUNT_OF(fields)));
+    }
+}
+#endif
+
+/* Replaces the kernel's calls to the intrinsic by a constant. */
+static void fold_calls(LLVMValueRef kernel, const char *intrinsic, uint32_t value)
+{
+    LLVMValueRef callee = LLVMGetNamedFunction(LLVMGetGlobalParent(kernel), intrinsic);
+    for (LLVMUseRef use = callee ? LLVMGetFirstUse(callee) : NULL; use; use = LLVMGetNextUse(use)) {
+        LLVMValueRef call = LLVMGetUser(use);
+        if (LLVMGetBasicBlockParent(LLVMGetInstructionParent(call)) == kernel)
+            LLVMReplaceAllUsesWith(call, LLVMConstInt(LLVMTypeOf(call), value, false));
+    }
+}
+
+/* LLVM drops reqd_work_group_size for NVPTX, yet ptxas allocates registers by it. */
+static void nvptx_describe_launch(job *j, LLVMValueRef kernel, const kernel_row *row)
+{
+    if (row->group_size[0] == 0)
+        return;
+    nvptx_annotate(j, kernel, "reqntid", row->group_size, 3);
+    if (row->groups_per_unit)
+        nvptx_annotate(j, kernel, "minctasm", &row->groups_per_unit, 1);
+    for (size_t axis = 0; axis < 3; axis++)
+        fold_calls(kernel, job_format(j, "llvm.nvvm.read.ptx.sreg.ntid.%c", "xyz"[axis]),
+                   row->group_size[axis]);
+}
+
+/* The code generator may itself call a support library, which no driver supplies. */
+static bool nvptx_finish(job *j, kgen_bytes *code)
+{
+    const char *line = strstr(code->data, "\n.extern");
+    if (!line)
+        return true;
+    return fail_run(j, "the PTX needs something that is defined nowhere: %.*s",
+                    (int)strcspn(line + 1, "\n"), line + 1);
+}
+
+/* AMDGCN ------------------------------------------------------------------------------------- */
+
+static void amdgcn_initialise(void)
+{
+    LLVMInitializeAMDGPUTargetInfo();
+    LLVMInitializeAMDGPUTarget();
+    LLVMInitializeAMDGPUTargetMC();
+    LLVMInitializeAMDGPUAsmPrinter();
+    LLVMInitializeAMDGPUAsmParser();
+}
+
+/* An object that names neither xnack nor sramecc loads under either setting of each. */
+static const char *amdgcn_features(job *j, const target *t)
+{
+    (void)j;
+    (void)t;
+    return "";
+}
+
+static void amdgcn_add_clang_options(job *j, const target *t, process *command)
+{
+    process_add_argument(j, command, "-mcode-object-version=%d", t->code_version);
+}
+
+/* clang would allow a caller only 256 work-items, where NVIDIA allows 1024. */
+static void amdgcn_describe_launch(job *j, LLVMValueRef kernel, const kernel_row *row)
+{
+    (void)j;
+    if (row->group_size[0] == 0)
+        LLVMAddTargetDependentFunctionAttr(kernel, "amdgpu-flat-work-group-size", "1,1024");
+}
+
+static bool amdgcn_finish(job *j, kgen_bytes *code)
+{
+    static const char *const options[] = {"-shared", "--no-undefined", "--threads=1", "-o",
+                                          "-",       "/dev/stdin"};
+    process command = {.input = *code};
+    if (!tool_prepare(j, PROGRAM_LLD, options, COUNT_OF(options), &command))
+        return false;
+    return tool_run(j, PROGRAM_LLD, &command, "link the code object", code);
+}
+
+const back_end *back_end_of(const target *t)
+{
+    static const back_end back_ends[] = {
+        [KGEN_FORMAT_PTX] = {"nvptx64-nvidia-cuda", "prelude/nvptx.h", 48 * 1024, LLVMAssemblyFile,
+                             nvptx_initialise, nvptx_features, nvptx_add_clang_options,
+                             nvptx_describe_launch, nvptx_finish},
+        [KGEN_FORMAT_HSACO] = {"amdgcn-amd-amdhsa", "prelude/amdgcn.h", 0, LLVMObjectFile,
+                               amdgcn_initialise, amdgcn_features, amdgcn_add_clang_options,
+                               amdgcn_describe_launch, amdgcn_finish},
+    };
+    return &back_ends[t->format];
+}

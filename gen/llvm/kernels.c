@@ -1,0 +1,211 @@
+#include "gen/llvm/kernels.h"
+
+#include "gen/llvm/back_end.h"
+#include "gen/llvm/emit.h"
+
+#include <llvm-c/Core.h>
+
+#include <string.h>
+
+enum { GLOBAL_SPACE = 1, LOCAL_SPACE = 3 }; /* alike in both back ends */
+enum { MOST_GROUP_ITEMS = 1024 };
+
+typedef struct {
+    LLVMValueRef function;
+    kernel_row row;
+} kept_kernel;
+
+typedef struct {
+    job *job;
+    const unit *unit;
+    LLVMModuleRef module;
+    kept_kernel *kept;
+    size_t kept_count;
+} selection;
+
+static location source_of(const selection *s)
+{
+    return (location){.file = s->unit->request->input_name};
+}
+
+/* The function's metadata of that kind, or NULL. */
+static LLVMValueRef metadata(LLVMValueRef function, const char *name)
+{
+    LLVMContextRef context = LLVMGetModuleContext(LLVMGetGlobalParent(function));
+    unsigned kind = LLVMGetMDKindIDInContext(context, name, (unsigned)strlen(name));
+    size_t count;
+    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(function, &count);
+    LLVMValueRef found = NULL;
+    for (unsigned i = 0; i < count; i++)
+        if (LLVMValueMetadataEntriesGetKind(entries, i) == kind)
+            found = LLVMMetadataAsValue(context, LLVMValueMetadataEntriesGetMetadata(entries, i));
+    LLVMDisposeValueMetadataEntries(entries);
+    return found;
+}
+
+static bool is_kernel(LLVMValueRef function)
+{
+    unsigned convention = LLVMGetFunctionCallConv(function);
+    return !LLVMIsDeclaration(function) &&
+           (convention == LLVMSPIRKERNELCallConv || convention == LLVMPTXKernelCallConv ||
+            convention == LLVMAMDGPUKERNELCallConv);
+}
+
+static void read_group_size(LLVMValueRef kernel, uint32_t size[3])
+{
+    LLVMValueRef node = metadata(kernel, "reqd_work_group_size");
+    for (unsigned axis = 0; axis < 3; axis++)
+        size[axis] = node ? (uint32_t)LLVMConstIntGetZExtValue(LLVMGetOperand(node, axis)) : 0;
+}
+
+static const char *group_text(job *j, const uint32_t size[3])
+{
+    return size[0] ? job_format(j, "%u,%u,%u", size[0], size[1], size[2]) : "free";
+}
+
+static void keep_all(selection *s)
+{
+    for (LLVMValueRef f = LLVMGetFirstFunction(s->module); f; f = LLVMGetNextFunction(f)) {
+        if (!is_kernel(f))
+            continue;
+        kernel_row row = {.name = value_name(s->job, f), .schedule = s->unit->schedule->name};
+        read_group_size(f, row.group_size);
+        JOB_APPEND(s->job, s->kept, s->kept_count, (kept_kernel){f, row});
+    }
+}
+
+static bool keep_row(selection *s, const kernel_row *row)
+{
+    job *j = s->job;
+    const char *what = unit_describe(j, s->unit, row->name);
+    LLVMValueRef function = LLVMGetNamedFunction(s->module, row->name);
+    if (!function || !is_kernel(function))
+        return fail_input(j, source_of(s), "the source has no kernel %s", what);
+    uint32_t size[3];
+    read_group_size(function, size);
+    if (memcmp(size, row->group_size, sizeof size) != 0)
+        return fail_input(j, source_of(s),
+                          "the group size of kernel %s is %s in the source, but %s in its table",
+                          what, group_text(j, size), group_text(j, row->group_size));
+    JOB_APPEND(j, s->kept, s->kept_count, (kept_kernel){function, *row});
+    return true;
+}
+
+static unsigned attribute_kind(const char *name)
+{
+    return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
+
+/* Internal names may repeat between modules, and whatever no kept kernel uses is dropped. */
+static void hide_the_rest(const selection *s)
+{
+    LLVMAttributeRef always_inline = LLVMCreateEnumAttribute(LLVMGetModuleContext(s->module),
+                                                             attribute_kind("alwaysinline"), 0);
+    for (LLVMValueRef f = LLVMGetFirstFunction(s->module); f; f = LLVMGetNextFunction(f)) {
+        if (LLVMIsDeclaration(f))
+            continue;
+        LLVMSetLinkage(f, LLVMInternalLinkage);
+        if (!LLVMGetEnumAttributeAtIndex(f, LLVMAttributeFunctionIndex, attribute_kind("noinline")))
+            LLVMAddAttributeAtIndex(f, LLVMAttributeFunctionIndex, always_inline);
+    }
+    for (LLVMValueRef g = LLVMGetFirstGlobal(s->module); g; g = LLVMGetNextGlobal(g))
+        if (!LLVMIsDeclaration(g) && LLVMGetLinkage(g) != LLVMAppendingLinkage)
+            LLVMSetLinkage(g, LLVMInternalLinkage);
+    for (size_t i = 0; i < s->kept_count; i++)
+        LLVMSetLinkage(s->kept[i].function, LLVMExternalLinkage);
+}
+
+static bool is_used_in(LLVMValueRef value, LLVMValueRef function)
+{
+    for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use)) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (LLVMIsAInstruction(user)
+                ? LLVMGetBasicBlockParent(LLVMGetInstructionParent(user)) == function
+                : LLVMIsAConstantExpr(user) && is_used_in(user, function))
+            return true;
+    }
+    return false;
+}
+
+static unsigned long long local_bytes(LLVMModuleRef module, LLVMValueRef kernel)
+{
+    unsigned long long total = 0;
+    for (LLVMValueRef g = LLVMGetFirstGlobal(module); g; g = LLVMGetNextGlobal(g))
+        if (LLVMGetPointerAddressSpace(LLVMTypeOf(g)) == LOCAL_SPACE && is_used_in(g, kernel))
+            total += LLVMABISizeOfType(LLVMGetModuleDataLayout(module), LLVMGlobalGetValueType(g));
+    return total;
+}
+
+static bool check_resources(const selection *s, const kept_kernel *k, const char *what)
+{
+    const request *r = s->unit->request;
+    const uint32_t *size = k->row.group_size;
+    if ((double)size[0] * size[1] * size[2] > MOST_GROUP_ITEMS)
+        return fail_input(s->job, source_of(s),
+                          "kernel %s has groups of %s, but %s allows %d work-items", what,
+                          group_text(s->job, size), r->target->name, MOST_GROUP_ITEMS);
+
+    unsigned long long declared = local_bytes(s->module, k->function);
+    uint32_t stated = (k->row.schedule ? s->unit->schedule : &r->common)->local_bytes;
+    uint32_t most = back_end_of(r->target)->most_local_bytes;
+    if (declared > stated)
+        return fail_input(s->job, source_of(s),
+                          "kernel %s declares %llu bytes of local memory, but local_bytes is %u",
+                          what, declared, stated);
+    if (most && declared > most)
+        return fail_input(s->job, source_of(s),
+                          "kernel %s declares %llu bytes of local memory, but %s allows %u", what,
+                          declared, r->target->name, most);
+    return true;
+}
+
+/* NVPTX compiles a __local or __constant argument without complaint, into code that is wrong. */
+static bool check_pointers(const selection *s, LLVMValueRef kernel, const char *what)
+{
+    LLVMValueRef spaces = metadata(kernel, "kernel_arg_addr_space");
+    for (unsigned i = 0; spaces && i < LLVMGetMDNodeNumOperands(spaces); i++)
+        if (LLVMConstIntGetZExtValue(LLVMGetOperand(spaces, i)) > GLOBAL_SPACE) {
+            fail_input(s->job, source_of(s),
+                       "argument %u of kernel %s points to __local or __constant memory", i + 1,
+                       what);
+            return advise(s->job, "pass a __global pointer, or declare the array in the kernel");
+        }
+    return true;
+}
+
+static bool rename_kernel(const selection *s, const kept_kernel *k)
+{
+    if (!k->row.schedule)
+        return true;
+    const char *symbol = job_format(s->job, "%s_%s", k->row.name, k->row.schedule);
+    if (LLVMGetNamedFunction(s->module, symbol) || LLVMGetNamedGlobal(s->module, symbol))
+        return fail_input(s->job, source_of(s), "kernel %s needs the name %s, which is taken",
+                          k->row.name, symbol);
+    LLVMSetValueName2(k->function, symbol, strlen(symbol));
+    return true;
+}
+
+bool kernels_select(job *j, const unit *u, LLVMTargetMachineRef machine, LLVMModuleRef module)
+{
+    selection s = {.job = j, .unit = u, .module = module};
+    if (!u->request->has_table) {
+        keep_all(&s);
+        if (s.kept_count == 0)
+            return fail_input(j, source_of(&s), "the source has no __kernel function");
+    }
+    for (size_t i = 0; i < u->row_count; i++)
+        if (!keep_row(&s, &u->rows[i]))
+            return false;
+    hide_the_rest(&s);
+    if (!run_passes(j, machine, module, "globaldce,always-inline,globaldce"))
+        return false;
+
+    for (const kept_kernel *k = s.kept; k < s.kept + s.kept_count; k++) {
+        const char *what = unit_describe(j, u, k->row.name);
+        if (!check_pointers(&s, k->function, what) || !check_resources(&s, k, what) ||
+            !rename_kernel(&s, k))
+            return false;
+        back_end_of(u->request->target)->describe_launch(j, k->function, &k->row);
+    }
+    return true;
+}

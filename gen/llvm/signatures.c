@@ -1,0 +1,113 @@
+#include "gen/llvm/signatures.h"
+
+#include "gen/build/signature.h"
+#include "gen/llvm/back_end.h"
+
+#include <clang-c/Index.h>
+
+#include <string.h>
+
+typedef struct {
+    job *job;
+    const unit *unit;
+} checker;
+
+static const char *take_string(job *j, CXString string)
+{
+    const char *text = job_format(j, "%s", clang_getCString(string));
+    clang_disposeString(string);
+    return text;
+}
+
+/* 0 for a type that a bundle cannot describe. */
+static kgen_type scalar_type(CXType type)
+{
+    static const kgen_type types[] = {
+        [CXType_Int] = KGEN_TYPE_I32,   [CXType_UInt] = KGEN_TYPE_U32,
+        [CXType_Long] = KGEN_TYPE_I64,  [CXType_ULong] = KGEN_TYPE_U64,
+        [CXType_Float] = KGEN_TYPE_F32, [CXType_Double] = KGEN_TYPE_F64,
+    };
+    return (size_t)type.kind < COUNT_OF(types) ? types[type.kind] : 0;
+}
+
+static kgen_argument_info read_argument(job *j, CXCursor parameter)
+{
+    const char *name = take_string(j, clang_getCursorSpelling(parameter));
+    CXType type = clang_getCanonicalType(clang_getCursorType(parameter));
+    if (type.kind != CXType_Pointer)
+        return (kgen_argument_info){name, KGEN_PASS_VALUE, scalar_type(type)};
+
+    CXType element = clang_getPointeeType(type);
+    kgen_passing passing = clang_isConstQualifiedType(element) ? KGEN_PASS_INPUT : KGEN_PASS_BUFFER;
+    /* To the host, a buffer of float4 is a buffer of float. */
+    if (element.kind == CXType_ExtVector)
+        element = clang_getElementType(element);
+    return (kgen_argument_info){name, passing, scalar_type(element)};
+}
+
+static const char *read_signature(job *j, const char *name, CXCursor function)
+{
+    size_t count = (size_t)clang_Cursor_getNumArguments(function);
+    kgen_argument_info *arguments = JOB_NEW(j, kgen_argument_info, count);
+    for (size_t i = 0; i < count; i++)
+        arguments[i] = read_argument(j, clang_Cursor_getArgument(function, (unsigned)i));
+    return kernel_signature(
+        j, &(kgen_kernel_info){.name = name, .arguments = arguments, .argument_count = count});
+}
+
+static location location_of(job *j, CXCursor cursor)
+{
+    CXString file;
+    unsigned line, column;
+    clang_getPresumedLocation(clang_getCursorLocation(cursor), &file, &line, &column);
+    return (location){take_string(j, file), (int)line, (int)column, NULL};
+}
+
+static bool check_function(job *j, const unit *u, CXCursor function)
+{
+    const char *name = take_string(j, clang_getCursorSpelling(function));
+    for (const kernel_row *row = u->rows; row < u->rows + u->row_count; row++) {
+        if (strcmp(row->name, name) != 0)
+            continue;
+        const char *found = read_signature(j, name, function);
+        if (strcmp(found, row->signature) != 0)
+            return fail_input(j, location_of(j, function),
+                              "the arguments of kernel %s are not those of its table\n"
+                              "  source: %s\n  table:  %s",
+                              unit_describe(j, u, name), found, row->signature);
+    }
+    return true;
+}
+
+static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    (void)parent;
+    const checker *c = data;
+    if (cursor.kind == CXCursor_FunctionDecl && !check_function(c->job, c->unit, cursor))
+        return CXChildVisit_Break;
+    return CXChildVisit_Continue;
+}
+
+bool signatures_check(job *j, const unit *u)
+{
+    process command = {0};
+    process_add_argument(j, &command, "--target=%s", back_end_of(u->request->target)->triple);
+    static const char *const options[] = {"-xcl", "-cl-std=CL1.2", "-cl-no-stdinc", "-nogpulib",
+                                          "--no-default-config"};
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        process_add_argument(j, &command, "%s", options[i]);
+    unit_add_options(j, u, &command);
+
+    struct CXUnsavedFile file = {"unit.cl", u->text, strlen(u->text)};
+    CXIndex index = clang_createIndex(false, false);
+    CXTranslationUnit parsed = clang_parseTranslationUnit(
+        index, file.Filename, command.arguments, (int)command.argument_count, &file, 1,
+        CXTranslationUnit_SkipFunctionBodies);
+    bool ok = parsed || fail_run(j, "libclang cannot read %s", u->request->input_name);
+    if (ok) {
+        ok = !clang_visitChildren(clang_getTranslationUnitCursor(parsed), visit, &(checker){j, u});
+        clang_disposeTranslationUnit(parsed);
+    }
+    clang_disposeIndex(index);
+    return ok;
+}
