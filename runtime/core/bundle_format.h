@@ -4,7 +4,8 @@
  * A file is a bundle_header followed by tables, lists, strings and code in any order. Numbers are
  * little-endian. An offset counts from the start of the file. Tables, lists of numbers and code
  * start at a multiple of 8. Strings and code end in a NUL. Padding is zero, so equal contents give
- * equal bytes. Fields mean what their namesakes in <kgen/bundle.h> do. */
+ * equal bytes. Strings may be shared; tables, lists and code may not. Fields mean what their
+ * namesakes in <kgen/bundle.h> do. */
 #ifndef KGEN_BUNDLE_FORMAT_H
 #define KGEN_BUNDLE_FORMAT_H
 
@@ -17,7 +18,10 @@ enum {
     BUNDLE_VERSION = 1,
     BUNDLE_MAX_BYTES = 1 << 30,
     BUNDLE_MAX_ARGUMENTS = 128, /* of one kernel: OpenCL promises 1,024 bytes of them */
-    BUNDLE_CHECKED_FROM = 16    /* the checksum covers everything from this offset on */
+    BUNDLE_MAX_SCHEDULES = 1024,
+    BUNDLE_MAX_NAME = 255, /* bytes in the name of a kernel, argument, schedule, macro or target */
+    BUNDLE_MAX_GROUP_SIZE = 65536, /* in one dimension */
+    BUNDLE_CHECKED_FROM = 16       /* the checksum covers everything from this offset on */
 };
 
 typedef uint32_t bundle_string; /* an offset; 0 is "none" where that is allowed */

@@ -1,0 +1,46 @@
+/* The bracket round every call into a driver, and the messages for its failures. */
+#include "runtime/core/driver.h"
+
+bool call_enter(driver_call *call, kgen_device *device)
+{
+    *call = (driver_call){device, ALREADY_CURRENT, 0};
+    if (device->driver->enter)
+        call->code = device->driver->enter(device, &call->previous);
+    return call->code == 0;
+}
+
+kgen_status call_leave(driver_call *call, const char *action, kgen_error *error)
+{
+    kgen_status status = driver_check(call->device, call->code, action, error);
+    if (call->previous != ALREADY_CURRENT)
+        call->device->driver->leave(call->device, call->previous);
+    return status;
+}
+
+kgen_status driver_check(kgen_device *device, int code, const char *action, kgen_error *error)
+{
+    if (code == 0)
+        return KGEN_OK;
+    const driver_code *row = device->driver->codes;
+    while (row->code != 0 && row->code != code)
+        row++;
+    const char *text = device->driver->explain(device, code);
+    return kgen_fail(error, row->code ? row->status : KGEN_ERROR_DRIVER,
+                     "%s: cannot %s: %s (%s error %d)%s%s", device->info.name, action,
+                     text ? text : "the driver failed", device->driver->title, code,
+                     row->remedy ? "\n" : "", row->remedy ? row->remedy : "");
+}
+
+kgen_status fail_host_memory(kgen_error *error)
+{
+    kgen_fail(error, KGEN_ERROR_MEMORY, "out of host memory");
+    return KGEN_ERROR_MEMORY;
+}
+
+kgen_status fail_other_device(const char *object, const char *other, kgen_error *error)
+{
+    return kgen_fail(error, KGEN_ERROR_ARGUMENT,
+                     "the %s and the %s belong to different devices\n"
+                     "make both from the same kgen_device",
+                     object, other);
+}
