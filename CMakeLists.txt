@@ -34,9 +34,7 @@ find_package(Threads REQUIRED)
 include(tools/cmake/Libraries.cmake)
 
 foreach(layer ir templates runtime gen tools)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${layer}/CMakeLists.txt)
-    add_subdirectory(${layer})
-  endif()
+  add_subdirectory(${layer})
 endforeach()
 
 if(KGEN_TESTS)

@@ -151,6 +151,12 @@ void files_discard(job *j)
     }
 }
 
+void files_abandon(const job *j)
+{
+    for (const struct staged_file *file = j->staged; file; file = file->next)
+        unlink(file->temporary);
+}
+
 const char *path_beside_program(job *j, const char *relative)
 {
     char program[PATH_MAX] = "";

@@ -23,6 +23,9 @@ bool files_commit(job *j);
 
 void files_discard(job *j);
 
+/* Only removes the staged files, so that a signal handler may call it on the way out. */
+void files_abandon(const job *j);
+
 /* The path of `relative` from the folder that holds this executable. */
 const char *path_beside_program(job *j, const char *relative);
 

@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #define XXH_INLINE_ALL
-#define XXH_NO_XXH3
 #include <xxhash.h>
 
 #define REGENERATE "copy it again in binary mode, or generate it again with `kgen SPEC`"

@@ -1,7 +1,6 @@
 #include "tools/bench/bench.h"
 
 #include "tools/bench/copy.h"
-#include "tools/formats/formats.h"
 #include "tools/subject/progress.h"
 #include "tools/subject/subject.h"
 
@@ -87,12 +86,11 @@ static bool measure_all(job *j, benchmark *b)
     return ok;
 }
 
-static void print_json(const benchmark *b)
+static void report_json(const benchmark *b, json_t *report)
 {
-    json_t *report =
+    json_object_update_new(report,
         json_pack("{ss ss sf sO}", "device", b->info->name, "description", b->info->description,
-                  "copy_bytes_per_second", b->copy_bytes_per_second, "results", b->results);
-    json_document_write(stdout, report);
+                  "copy_bytes_per_second", b->copy_bytes_per_second, "results", b->results));
 }
 
 static const char *text_of(const json_t *result, const char *key)
@@ -124,8 +122,10 @@ bool bench_command(job *j, const bench_options *options)
     benchmark b = {.results = json_array()};
     bool ok = open_device(j, &b, options->device) && choose_subjects(j, &b, options->subject) &&
               measure_all(j, &b);
-    if (ok)
-        (options->json ? print_json : print_text)(&b);
+    if (ok && options->report)
+        report_json(&b, options->report);
+    else if (ok)
+        print_text(&b);
     json_decref(b.results);
     kgen_device_close(b.device);
     return ok;

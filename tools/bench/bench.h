@@ -4,12 +4,14 @@
 
 #include "gen/support/job.h"
 
+#include <jansson.h>
+
 struct subject;
 
 typedef struct {
     const struct subject *subject; /* a preset with no --set stands for its suite's variants */
     const char *device;            /* NULL for the default one */
-    bool json;
+    json_t *report;                /* filled in place of printing, if not NULL */
 } bench_options;
 
 /* Prints the report on standard output. Returns false, with the cause in the job and no rate

@@ -10,13 +10,18 @@
 typedef struct subject {
     const family *family;
     const spec *spec;              /* with the settings applied; spec->name names it in reports */
-    const kgen_manifest *manifest; /* as the file holds it, if it was a bundle; else NULL */
+    kgen_bytes bundle; /* the file's bytes if it was a bundle; else empty */
     bool preset;
     bool has_settings;
 } subject;
 
-/* `what` is the path of a spec or a bundle if it holds a `.` or a `/`, and else the name of a
- * preset. `families` ends with NULL. Touches no device. */
+/* A WHAT that holds a `.` or a `/` is the path of a spec or a bundle; any other names a preset. */
+bool what_is_path(const char *what);
+
+/* The names of the presets. Both lists end with NULL. */
+const char **preset_names(job *j, const family *const *families);
+
+/* Touches no device. `families` ends with NULL. */
 subject *subject_resolve(job *j, const family *const *families, const char *what,
                          const char *const *settings, size_t setting_count);
 

@@ -155,7 +155,7 @@ static json_t *describe_result(job *j, const result *r)
                      "message", r->message);
 }
 
-void report_json(job *j, const verification *v, FILE *stream)
+void report_json(job *j, const verification *v, json_t *report)
 {
     json_t *results = json_array(), *targets = json_object();
     for (size_t i = 0; i < v->result_count; i++)
@@ -163,5 +163,5 @@ void report_json(job *j, const verification *v, FILE *stream)
     for (const char **name = list_targets(j, v); *name; name++)
         json_object_set_new(targets, *name,
                             json_string(evidence_words[evidence_for(v, *name)].name));
-    json_document_write(stream, json_pack("{so so}", "results", results, "targets", targets));
+    json_object_update_new(report, json_pack("{so so}", "results", results, "targets", targets));
 }

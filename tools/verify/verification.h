@@ -57,7 +57,7 @@ size_t results_with_status(const result *results, size_t count, result_status st
 /* How many results from `first` on are of the same bundle and device. */
 size_t results_in_group(const verification *v, size_t first);
 void report_text(job *j, const verification *v, FILE *stream);
-void report_json(job *j, const verification *v, FILE *stream);
+void report_json(job *j, const verification *v, json_t *report);
 
 /* junit.c */
 void report_junit(const verification *v, FILE *stream);

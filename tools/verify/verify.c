@@ -220,7 +220,10 @@ bool verify_command(job *j, const verify_options *options)
     if (ok) {
         for (size_t i = 0; i < v.result_count; i++)
             compare(j, &v, &v.results[i]);
-        (options->json ? report_json : report_text)(j, &v, stdout);
+        if (options->report)
+            report_json(j, &v, options->report);
+        else
+            report_text(j, &v, stdout);
         fflush(stdout);
         bool passed = conclude(j, &v, options);
         ok = write_files(j, &v, options, passed) && passed;

@@ -4,6 +4,8 @@
 
 #include "gen/support/job.h"
 
+#include <jansson.h>
+
 struct subject;
 
 typedef struct {
@@ -12,7 +14,7 @@ typedef struct {
     const char *const *devices; /* a name each; none for every device found */
     size_t device_count;
     const char *junit, *save, *against; /* paths, or NULL */
-    bool json;
+    json_t *report;                     /* filled in place of printing, if not NULL */
 } verify_options;
 
 /* Prints the report on standard output and commits the files asked for. Returns false, with the

@@ -1,0 +1,2 @@
+kgen_add_cmocka_test(digest SOURCES test_digest.c LINKS kgen_verify)
+kgen_add_cmocka_test(rate_limit SOURCES test_rate_limit.c LINKS kgen_bench)

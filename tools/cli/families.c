@@ -1,0 +1,7 @@
+#include "tools/cli/cli.h"
+#include "tools/vecadd/vecadd.h"
+
+const family *const families[] = {
+    &vecadd_family,
+    NULL,
+};

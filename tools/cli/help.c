@@ -1,0 +1,185 @@
+/* Help, written from the tables of commands, options and keys. */
+#include "gen/spec/words.h"
+#include "tools/cli/cli.h"
+
+#include <string.h>
+
+enum { TERM_WIDTH = 22, LINE_WIDTH = 100 };
+
+/* A term, and beside it a text that is wrapped between words. */
+static void print_row(FILE *stream, const char *term, const char *text)
+{
+    int column = fprintf(stream, "  %-*s", TERM_WIDTH, term);
+    bool own_line = column > 2 + TERM_WIDTH;
+    for (; *text; text += strspn(text, " \n")) {
+        int length = (int)strcspn(text, " \n");
+        if (own_line || column + 1 + length > LINE_WIDTH)
+            column = fprintf(stream, "\n  %*s", TERM_WIDTH, "") - 1;
+        own_line = false;
+        column += fprintf(stream, " %.*s", length, text);
+        text += length;
+    }
+    fputc('\n', stream);
+}
+
+/* Commands ----------------------------------------------------------------------------------- */
+
+static void print_options(job *j, FILE *stream, const command *c)
+{
+    for (option_id id = 0; id < OPTION_COUNT; id++) {
+        const option *o = &options[id];
+        const char *term = o->short_name ? job_format(j, "%s, %s", o->short_name, o->name) : o->name;
+        if (command_option_help(c, id))
+            print_row(stream, o->value ? job_format(j, "%s %s", term, o->value) : term,
+                      command_option_help(c, id));
+    }
+}
+
+static void print_command(job *j, FILE *stream, const command *c)
+{
+    fprintf(stream, "kgen %s: %s\n\nUsage: kgen %s%s [OPTION...]\n\n%s\nOptions:\n", c->name,
+            c->summary, c->name, c->operands, c->details);
+    print_options(j, stream, c);
+    fprintf(stream, "\nExamples:\n%s", c->examples);
+}
+
+static void print_overview(job *j, FILE *stream)
+{
+    fputs("kgen: GPU kernels from a small spec, with the same bits on every device\n\n"
+          "Usage: kgen [COMMAND] [WHAT...] [OPTION...]\n\n"
+          "WHAT is the path of a spec or a bundle if it holds a . or a /, and else a preset.\n\n"
+          "Commands:\n",
+          stream);
+    for (const command *c = commands; c->name; c++)
+        print_row(stream, c->name, c->summary);
+    fputs("\nFamilies, each with a preset of its name:\n", stream);
+    for (const family *const *f = families; *f; f++)
+        print_row(stream, (*f)->generator->name, (*f)->generator->help);
+    fputs("\nOptions when generating:\n", stream);
+    print_options(j, stream, &commands[0]);
+    const char *preset = families[0]->generator->name;
+    fprintf(stream,
+            "\nExamples:\n%s  kgen run %s\n  kgen verify\n  kgen help run\n  kgen help %s\n\n"
+            "Exit status: 0 done; 1 a check or the run failed; 2 bad usage or input.\n",
+            commands[0].examples, preset, preset);
+}
+
+/* Families ----------------------------------------------------------------------------------- */
+
+static const char *describe_range(job *j, const spec_key *key)
+{
+    if (key->least == 0 && key->most == 0)
+        return "";
+    if (key->most >= 0x1p62)
+        return key->least <= -0x1p62 ? "" : job_format(j, " from %.15g", key->least);
+    return job_format(j, " from %.15g to %.15g", key->least, key->most);
+}
+
+/* NULL for a custom key, whose help says what it takes. */
+static const char *describe_value(job *j, const spec_key *key)
+{
+    switch (key->type) {
+    case KEY_INTEGER:
+        return job_format(j, "a whole number%s", describe_range(j, key));
+    case KEY_REAL:
+        return job_format(j, "a number%s", describe_range(j, key));
+    case KEY_CHOICE:
+        return words_join(j, key->choices);
+    case KEY_FORMULA:
+        return key->choices ? job_format(j, "a formula in %s", words_join(j, key->choices))
+                            : "a formula";
+    default:
+        return NULL;
+    }
+}
+
+static const char *describe_key(job *j, const spec_key *key, bool common)
+{
+    text_stream text;
+    FILE *stream = text_open(j, &text);
+    fprintf(stream, "%s (", key->help);
+    const char *value = describe_value(j, key);
+    if (value && key->length)
+        fprintf(stream, "a list of %zu, each ", key->length);
+    if (value)
+        fprintf(stream, "%s; ", value);
+    if (key->fallback && *key->fallback)
+        fprintf(stream, "default %s", key->fallback);
+    else
+        fputs(key->fallback ? "optional" : "required", stream);
+    if (!common)
+        fputs(key->compiled        ? "; compiled"
+              : key->specializable ? "; run-time, unless specialized"
+                                   : "; run-time",
+              stream);
+    fputc(')', stream);
+    return text_close(j, &text);
+}
+
+static void print_family(job *j, FILE *stream, const gen_family *f)
+{
+    fprintf(stream, "%s: %s\n\nKeys:\n", f->name, f->help);
+    for (size_t i = 0; i < f->key_count; i++)
+        print_row(stream, f->keys[i].name, describe_key(j, &f->keys[i], false));
+    fputs("\nKeys of every family:\n", stream);
+    size_t count;
+    const spec_key *common = spec_common_keys(&count);
+    for (size_t i = 0; i < count; i++)
+        print_row(stream, common[i].name, describe_key(j, &common[i], true));
+    fprintf(stream,
+            "\nA compiled key is fixed in the kernels. A run-time key is a default in the bundle,\n"
+            "which --set can change.\n\nThe preset `%s` is this spec:\n\n%s",
+            f->name, f->preset);
+}
+
+/* Choosing ----------------------------------------------------------------------------------- */
+
+static bool print_topic(job *j, FILE *stream, const char *topic)
+{
+    size_t index;
+    if (!topic)
+        print_overview(j, stream);
+    else if (word_find(topic, command_names(j, false), &index))
+        print_command(j, stream, &commands[index]);
+    else if (word_find(topic, preset_names(j, families), &index))
+        print_family(j, stream, families[index]->generator);
+    else {
+        fail_input(j, NOWHERE, "there is no command or family %s", word_quote(j, topic));
+        return advise_nearest(j, topic, command_names(j, true));
+    }
+    return true;
+}
+
+static bool show_topic(job *j, const invocation *call, const char *topic)
+{
+    text_stream text;
+    bool ok = print_topic(j, text_open(j, &text), topic);
+    const char *help = text_close(j, &text);
+    if (ok && call->report)
+        json_object_set_new(call->report, "help", json_string(help));
+    else
+        fputs(help, stdout);
+    return ok;
+}
+
+bool command_help(job *j, const invocation *call)
+{
+    return show_topic(j, call, call->words.count ? call->words.items[0] : NULL);
+}
+
+bool show_help(job *j, const invocation *call)
+{
+    if (call->command_named)
+        return show_topic(j, call, call->command->name);
+    bool preset = call->words.count > 0 && !what_is_path(call->words.items[0]);
+    return show_topic(j, call, preset ? call->words.items[0] : NULL);
+}
+
+bool show_version(const invocation *call)
+{
+    if (call->report)
+        json_object_set_new(call->report, "version", json_string(KGEN_VERSION));
+    else
+        puts("kgen " KGEN_VERSION);
+    return true;
+}

@@ -1,0 +1,112 @@
+/* Runs one command, and turns its outcome into a report and an exit status. */
+#include "gen/support/files.h"
+#include "tools/cli/cli.h"
+#include "tools/formats/formats.h"
+#include "tools/subject/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    job job;      /* first, so that its address is the program's */
+    FILE *output; /* the real standard output */
+    invocation call;
+} program;
+
+static void print_warning(const diagnostic *warning)
+{
+    diagnostic_print(warning, stderr);
+}
+
+/* Allocates nothing. */
+static void end_without_memory(job *j)
+{
+    const program *p = (const program *)j;
+    files_abandon(j);
+    fputs("kgen: error: out of memory\nnote: free some, or make the job smaller\n", stderr);
+    if (p->call.report)
+        fputs("{\"error\": {\"message\": \"out of memory\", \"status\": 1}}\n", p->output);
+    fflush(p->output);
+    _exit(FAULT_RUN);
+}
+
+/* Whatever a driver or a child program prints goes to standard error from here on. */
+static bool reserve_output(program *p)
+{
+    int copy = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    FILE *stream = copy < 0 ? NULL : fdopen(copy, "w");
+    if (!stream)
+        return fail_run(&p->job, "cannot write to standard output: %s", strerror(errno));
+    p->output = stream;
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    return true;
+}
+
+static json_t *describe_error(job *j)
+{
+    const diagnostic *e = &j->error;
+    json_t *error = json_pack("{ss si ss* ss*}", "message", text_as_utf8(j, e->cause), "status",
+                              (int)e->kind, "remedy", text_as_utf8(j, e->remedy), "file",
+                              text_as_utf8(j, e->where.file));
+    if (e->where.line > 0)
+        json_object_update_new(
+            error, json_pack("{si si}", "line", e->where.line, "column", e->where.column));
+    return error;
+}
+
+static bool perform(program *p, int count, char **arguments)
+{
+    job *j = &p->job;
+    invocation *call = &p->call;
+    bool parsed = invocation_parse(j, count, arguments, call);
+    if (call->values[OPTION_JSON].count > 0) {
+        if (!reserve_output(p))
+            return false;
+        call->report = json_object();
+    }
+    if (!parsed)
+        return false;
+    if (call->values[OPTION_HELP].count > 0)
+        return show_help(j, call);
+    if (call->values[OPTION_VERSION].count > 0)
+        return show_version(call);
+    return call->command->run(j, call);
+}
+
+static void finish_output(program *p, bool ok)
+{
+    if (p->call.report && !ok)
+        json_object_set_new(p->call.report, "error", describe_error(&p->job));
+    if (p->call.report)
+        json_document_write(p->output, p->call.report);
+    p->call.report = NULL;
+    bool failed_before = ferror(p->output);
+    if (fflush(p->output) != 0)
+        fail_run(&p->job, "cannot write to standard output: %s", strerror(errno));
+    else if (failed_before)
+        fail_run(&p->job, "cannot write to standard output");
+}
+
+int main(int count, char **arguments)
+{
+    program p = {.job = {.warn = print_warning, .exhausted = end_without_memory}, .output = stdout};
+    job *j = &p.job;
+    guard_staged_files(j);
+    setenv("KGEN_SIMULATORS", path_beside_program(j, "../lib/kgen/simulators"), false);
+
+    bool ok = perform(&p, count, arguments);
+    if (!ok) /* stands only if the command recorded no cause, and keeps the status from being 0 */
+        fail_run(j, "the command failed");
+    files_discard(j);
+    finish_output(&p, ok);
+
+    fault_kind status = j->error.kind;
+    if (status != FAULT_NONE)
+        diagnostic_print(&j->error, stderr);
+    guard_staged_files(NULL);
+    job_finish(j);
+    return (int)status;
+}

@@ -1,0 +1,169 @@
+/* From the command line to an invocation. Options may stand anywhere before a `--`. Unlike
+ * getopt_long(), this takes no abbreviations, which a new option would break. */
+#include "gen/spec/words.h"
+#include "tools/cli/cli.h"
+
+#include <string.h>
+#include <unistd.h>
+
+const option options[OPTION_COUNT] = {
+    [OPTION_TARGET] = {"--target", .value = "T,...", .repeats = true},
+    [OPTION_DEVICE] = {"--device", .value = "D", .repeats = true},
+    [OPTION_OUTPUT] = {"--output", "-o", .value = "PATH"},
+    [OPTION_DEPFILE] = {"--depfile", .value = "FILE"},
+    [OPTION_SET] = {"--set", .value = "KEY=VALUE", .repeats = true},
+    [OPTION_JUNIT] = {"--junit", .value = "FILE"},
+    [OPTION_SAVE] = {"--save", .value = "FILE"},
+    [OPTION_AGAINST] = {"--against", .value = "FILE"},
+    [OPTION_JSON] = {"--json", .repeats = true},
+    [OPTION_HELP] = {"--help", "-h", .repeats = true},
+    [OPTION_VERSION] = {"--version", .repeats = true},
+};
+
+const char *option_value(const invocation *call, option_id id)
+{
+    return call->values[id].count ? call->values[id].items[0] : NULL;
+}
+
+static bool is_option(const char *argument)
+{
+    return argument[0] == '-' && argument[1] != '\0';
+}
+
+/* OPTION_COUNT if there is none. Sets *attached to the value in "--name=VALUE" or "-oVALUE". */
+static option_id find_option(const char *argument, const char **attached)
+{
+    size_t length = strcspn(argument, "=");
+    option_id id = 0;
+    for (*attached = NULL; id < OPTION_COUNT; id++) {
+        const option *o = &options[id];
+        if (strlen(o->name) == length && strncmp(argument, o->name, length) == 0) {
+            *attached = argument[length] ? argument + length + 1 : NULL;
+            break;
+        }
+        /* "-output" is a slip for "--output", not the path "utput". */
+        if (o->short_name && argument[1] == o->short_name[1] &&
+            strncmp(argument, o->name + 1, strlen(o->name + 1)) != 0) {
+            *attached = argument[2] ? argument + 2 + (argument[2] == '=') : NULL;
+            break;
+        }
+    }
+    return id;
+}
+
+static void add_option(job *j, invocation *call, option_id id, const char *value)
+{
+    const option *o = &options[id];
+    word_list *given = &call->values[id];
+    if (o->value && (!value || !*value)) {
+        fail_input(j, NOWHERE, "%s needs a value", o->name);
+        advise(j, "write %s %s", o->name, o->value);
+    } else if (!o->value && value) {
+        fail_input(j, NOWHERE, "%s takes no value", o->name);
+        advise(j, "write just %s", o->name);
+    } else if (given->count > 0 && !o->repeats) {
+        fail_input(j, NOWHERE, "%s is given twice", o->name);
+        advise(j, "keep one of them");
+    }
+    JOB_APPEND(j, given->items, given->count, value);
+}
+
+/* Returns the first unknown option, or NULL. */
+static const char *sort_arguments(job *j, int count, char **arguments, invocation *call)
+{
+    const char *unknown = NULL;
+    bool options_ended = false;
+    for (int i = 1; i < count; i++) {
+        const char *argument = arguments[i], *value;
+        if (options_ended || !is_option(argument)) {
+            JOB_APPEND(j, call->words.items, call->words.count, argument);
+            continue;
+        }
+        options_ended = strcmp(argument, "--") == 0;
+        option_id id = find_option(argument, &value);
+        if (id == OPTION_COUNT) {
+            unknown = unknown || options_ended ? unknown : argument;
+            continue;
+        }
+        if (options[id].value && !value && i + 1 < count && !is_option(arguments[i + 1]))
+            value = arguments[++i];
+        add_option(j, call, id, value);
+    }
+    return unknown;
+}
+
+static bool choose_command(job *j, invocation *call)
+{
+    call->command = &commands[0];
+    if (call->words.count == 0 || what_is_path(call->words.items[0]))
+        return true;
+    const char *word = call->words.items[0], **names = command_names(j, true);
+    size_t index;
+    if (word_find(word, command_names(j, false), &index)) {
+        call->command = &commands[index];
+        call->command_named = true;
+        call->words = (word_list){call->words.items + 1, call->words.count - 1};
+        return true;
+    }
+    /* The name of a file gets its own advice when it is resolved. */
+    if (word_find(word, names, &index) || access(word, F_OK) == 0 ||
+        access(job_format(j, "%s.yaml", word), F_OK) == 0)
+        return true;
+    fail_input(j, NOWHERE, "kgen %s has no command or preset %s", KGEN_VERSION,
+               word_quote(j, word));
+    return advise_nearest(j, word, names);
+}
+
+static bool fail_unknown_option(job *j, const command *c, const char *argument)
+{
+    const char *names[OPTION_COUNT + 1] = {0};
+    size_t count = 0;
+    for (option_id id = 0; id < OPTION_COUNT; id++)
+        if (command_option_help(c, id))
+            names[count++] = options[id].name;
+    const char *name = job_copy(j, argument, strcspn(argument, "="));
+    fail_input(j, NOWHERE, "`kgen %s` has no option %s", c->name, word_quote(j, name));
+    return advise_nearest(j, name, names);
+}
+
+static bool check_words(job *j, const invocation *call)
+{
+    const command *c = call->command;
+    size_t index;
+    if (!call->command_named)
+        for (size_t i = 0; i < call->words.count; i++)
+            if (word_find(call->words.items[i], command_names(j, false), &index)) {
+                fail_input(j, NOWHERE, "the command '%s' must come first", commands[index].name);
+                return advise(j, "write kgen %s%s", commands[index].name, commands[index].operands);
+            }
+    if (call->words.count < c->least_words)
+        fail_input(j, NOWHERE, "`kgen %s` needs a spec, a bundle or a preset", c->name);
+    else if (call->words.count > c->most_words)
+        fail_input(j, NOWHERE, "`kgen %s` has no use for %s", c->name,
+                   word_quote(j, call->words.items[c->most_words]));
+    else
+        return true;
+    return advise(j, "write kgen %s%s; `kgen help %s` has examples", c->name, c->operands, c->name);
+}
+
+bool invocation_parse(job *j, int count, char **arguments, invocation *call)
+{
+    const char *unknown = sort_arguments(j, count, arguments, call);
+    if (j->error.kind != FAULT_NONE)
+        return false;
+    /* The value of an unknown option looks like a word, so the option is blamed first. */
+    if (!choose_command(j, call) && !unknown)
+        return false;
+    if (unknown) {
+        j->error = (diagnostic){0};
+        return fail_unknown_option(j, call->command, unknown);
+    }
+    if (call->values[OPTION_HELP].count || call->values[OPTION_VERSION].count)
+        return true;
+    if (!check_words(j, call))
+        return false;
+    for (option_id id = 0; id < OPTION_COUNT; id++)
+        if (call->values[id].count && !command_option_help(call->command, id))
+            return fail_unknown_option(j, call->command, options[id].name);
+    return true;
+}

@@ -1,0 +1,132 @@
+/* The commands that work on a device: run, and the way into verify and bench. */
+#include "tools/bench/bench.h"
+#include "tools/cli/cli.h"
+#include "tools/subject/text.h"
+#include "tools/verify/verify.h"
+
+#include <string.h>
+
+static const subject *resolve(job *j, const invocation *call, const char *what)
+{
+    word_list settings = call->values[OPTION_SET];
+    return subject_resolve(j, families, what, settings.items, settings.count);
+}
+
+const subject **resolve_subjects(job *j, const invocation *call, size_t *count)
+{
+    word_list whats = call->words;
+    if (whats.count == 0)
+        for (whats.items = preset_names(j, families); whats.items[whats.count];)
+            whats.count++;
+    const subject **subjects = JOB_NEW(j, const subject *, whats.count);
+    for (*count = 0; *count < whats.count; ++*count) {
+        subjects[*count] = resolve(j, call, whats.items[*count]);
+        if (!subjects[*count])
+            return NULL;
+    }
+    return subjects;
+}
+
+static bool named_devices(job *j, const invocation *call, word_list *names)
+{
+    word_list given = call->values[OPTION_DEVICE];
+    for (size_t i = 0; i < given.count; i++) {
+        char *rest = job_format(j, "%s", given.items[i]);
+        for (char *name; (name = strtok_r(rest, ", ", &rest));)
+            JOB_APPEND(j, names->items, names->count, name);
+    }
+    if (given.count == 0 || names->count > 0)
+        return true;
+    fail_input(j, NOWHERE, "--device names no device");
+    return advise(j, "`kgen devices` lists them");
+}
+
+/* NULL stands for the default device. */
+static bool named_device(job *j, const invocation *call, const char **name)
+{
+    word_list names = {0};
+    if (!named_devices(j, call, &names))
+        return false;
+    *name = names.count ? names.items[0] : NULL;
+    if (names.count <= 1)
+        return true;
+    fail_input(j, NOWHERE, "`kgen %s` uses one device, but %zu are named", call->command->name,
+               names.count);
+    return advise(j, "name one; `kgen verify` compares several");
+}
+
+/* run ---------------------------------------------------------------------------------------- */
+
+static bool run_on(job *j, const subject *s, kgen_device *device, run_request *request)
+{
+    kgen_bundle *bundle = subject_open_for(j, s, device);
+    workbench bench = {0};
+    bool ok = bundle && workbench_open(j, device, bundle, &bench) &&
+              s->family->run(j, &bench, request) && commit_outputs(j);
+    workbench_close(&bench);
+    kgen_bundle_close(bundle);
+    return ok;
+}
+
+static void report_run(job *j, const kgen_device_info *device, const run_request *request,
+                       json_t *report)
+{
+    const char *fingerprint = job_format(j, DIGEST_FORMAT, request->digest);
+    if (!report) {
+        printf("device %s (%s)%s\n%sdigest %s\n", device->name, device->description,
+               device->simulated ? ", simulated" : "", request->summary, fingerprint);
+        return;
+    }
+    json_object_update_new(report,
+                           json_pack("{ss ss sb ss}", "device", device->name, "description",
+                                     text_as_utf8(j, device->description), "simulated",
+                                     device->simulated, "digest", fingerprint));
+    json_object_update_missing(report, request->report);
+}
+
+bool command_run(job *j, const invocation *call)
+{
+    const subject *s = resolve(j, call, call->words.items[0]);
+    const char *name;
+    if (!s || !named_device(j, call, &name))
+        return false;
+    kgen_device *device;
+    kgen_error error;
+    if (kgen_device_open(name, &device, &error) != KGEN_OK)
+        return fail_runtime(j, &error);
+    run_request request = {.inputs = call->words.items + 1,
+                           .input_count = call->words.count - 1,
+                           .output = option_value(call, OPTION_OUTPUT),
+                           .report = json_object(),
+                           .summary = ""};
+    bool ok = run_on(j, s, device, &request);
+    if (ok)
+        report_run(j, kgen_device_describe(device), &request, call->report);
+    json_decref(request.report);
+    kgen_device_close(device);
+    return ok;
+}
+
+/* verify and bench --------------------------------------------------------------------------- */
+
+bool command_verify(job *j, const invocation *call)
+{
+    verify_options chosen = {.junit = option_value(call, OPTION_JUNIT),
+                             .save = option_value(call, OPTION_SAVE),
+                             .against = option_value(call, OPTION_AGAINST),
+                             .report = call->report};
+    word_list devices = {0};
+    chosen.subjects = resolve_subjects(j, call, &chosen.subject_count);
+    if (!chosen.subjects || !named_devices(j, call, &devices))
+        return false;
+    chosen.devices = devices.items;
+    chosen.device_count = devices.count;
+    return verify_command(j, &chosen);
+}
+
+bool command_bench(job *j, const invocation *call)
+{
+    bench_options chosen = {.subject = resolve(j, call, call->words.items[0]),
+                            .report = call->report};
+    return chosen.subject && named_device(j, call, &chosen.device) && bench_command(j, &chosen);
+}
