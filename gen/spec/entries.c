@@ -41,6 +41,8 @@ static bool parse_setting(job *j, const char *setting, spec_node *map)
     }
     spec_node *value =
         document_parse(j, where.file, (kgen_bytes){setting, strlen(setting)}, sign + 1);
+    if (!value && strpbrk(setting, "[{") && !strchr("]}", setting[strlen(setting) - 1]))
+        j->error.remedy = "the shell ends a word at a space, so use quotes: --set 'a.b=[1, 2]'";
     if (value)
         node_append(j, map, node_create(j, NODE_SCALAR, where, job_copy(j, name, length)), value);
     return value;
@@ -173,6 +175,11 @@ static bool sort_entry(const sorter *s, const char *section, const char *path, c
 
 static bool sort_map(const sorter *s, const char *section, const spec_node *map)
 {
+    if (map->count > SPEC_MOST_KEYS) {
+        fail_input(s->job, map->keys[SPEC_MOST_KEYS]->where, "more than %d keys stand side by side",
+                   SPEC_MOST_KEYS);
+        return advise(s->job, "check that this is the file you meant");
+    }
     for (size_t i = 0; i < map->count; i++)
         if (!sort_entry(s, section, map->keys[i]->text, map->keys[i], map->items[i]))
             return false;

@@ -27,7 +27,4 @@ spec_node *settings_parse(job *j, const char *const *settings, size_t count);
 bool entries_add_document(job *j, entry_table *table, const spec_node *map);
 bool entries_add_settings(job *j, entry_table *table, const spec_node *map);
 
-/* Whether `name` is `key`, or begins with it and a dot. */
-bool name_is_under(const char *name, const char *key);
-
 #endif

@@ -12,6 +12,7 @@ enum {
     SPEC_MOST_BYTES = 4 << 20,
     SPEC_MOST_DEPTH = 32,
     SPEC_MOST_NODES = 250000,
+    SPEC_MOST_KEYS = 1000, /* at the top, or in a section such as `schedule` */
     SPEC_MOST_ANCHORS = 1000
 };
 
@@ -79,6 +80,9 @@ spec *spec_from_bundle(job *j, const struct gen_family *const *families, const c
 
 /* The parameter of that name, or NULL. Those of a family's table are always there. */
 const kgen_parameter *spec_parameter(const spec *s, const char *name);
+
+/* Whether `name` is `key`, or begins with it and a dot. */
+bool name_is_under(const char *name, const char *key);
 
 /* Where the parameter was written, or just the file. */
 location spec_where(const spec *s, const char *name);

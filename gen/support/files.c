@@ -80,14 +80,30 @@ bool folder_create(job *j, const char *path)
     return true;
 }
 
+/* The files need not exist yet, so this compares their last names and their folders. */
+static bool same_place(const char *a, const char *b)
+{
+    char first[PATH_MAX], second[PATH_MAX];
+    snprintf(first, sizeof first, "%s", a);
+    snprintf(second, sizeof second, "%s", b);
+    struct stat one, other;
+    return strcmp(basename(first), basename(second)) == 0 && stat(dirname(first), &one) == 0 &&
+           stat(dirname(second), &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
+}
+
 static bool may_replace(job *j, const char *path)
 {
+    location where = {.file = path};
+    for (const struct staged_file *file = j->staged; file; file = file->next)
+        if (same_place(path, file->path))
+            return fail_input(j, where, "two outputs would be written to this one file");
     struct stat status;
     if (stat(path, &status) != 0)
         return true;
-    location where = {.file = path};
     if (!S_ISREG(status.st_mode))
-        return fail_input(j, where, "the output would replace something that is not a file");
+        return fail_input(j, where, "the output is a file, but this is a %s",
+                          S_ISDIR(status.st_mode) ? "folder" : "device or a pipe");
     for (const struct input_file *input = j->inputs; input; input = input->next)
         if (input->device == status.st_dev && input->inode == status.st_ino)
             return fail_input(j, where, "the output would overwrite an input");
@@ -106,7 +122,8 @@ FILE *file_stage(job *j, const char *path)
         file->stream = fopen(file->temporary, "wbxe");
     }
     if (!file->stream) {
-        fail_input(j, (location){.file = file->path}, "cannot write here: %s", strerror(errno));
+        fail_input(j, (location){.file = file->path}, "cannot write here: %s",
+                   errno == ENOENT ? "the folder does not exist" : strerror(errno));
         advise(j, "choose another place for the output");
         return NULL;
     }

@@ -3,6 +3,7 @@
 #include "tools/bench/copy.h"
 #include "tools/subject/progress.h"
 #include "tools/subject/subject.h"
+#include "tools/subject/text.h"
 
 typedef struct {
     kgen_device *device;
@@ -86,11 +87,11 @@ static bool measure_all(job *j, benchmark *b)
     return ok;
 }
 
-static void report_json(const benchmark *b, json_t *report)
+static void report_json(job *j, const benchmark *b, json_t *report)
 {
-    json_object_update_new(report,
-        json_pack("{ss ss sf sO}", "device", b->info->name, "description", b->info->description,
-                  "copy_bytes_per_second", b->copy_bytes_per_second, "results", b->results));
+    json_object_update_new(report, device_describe(j, b->info, "device"));
+    json_object_update_new(report, json_pack("{sf sO}", "copy_bytes_per_second",
+                                             b->copy_bytes_per_second, "results", b->results));
 }
 
 static const char *text_of(const json_t *result, const char *key)
@@ -103,9 +104,9 @@ static double number_of(const json_t *result, const char *key)
     return json_number_value(json_object_get(result, key));
 }
 
-static void print_text(const benchmark *b)
+static void print_text(job *j, const benchmark *b)
 {
-    printf("%s (%s) copies %.1f GB/s, read plus written\n", b->info->name, b->info->description,
+    printf("%s copies %.1f GB/s, read plus written\n", device_caption(j, b->info),
            b->copy_bytes_per_second / 1e9);
     for (size_t i = 0; i < json_array_size(b->results); i++) {
         const json_t *result = json_array_get(b->results, i);
@@ -115,6 +116,8 @@ static void print_text(const benchmark *b)
     }
     printf("Device time of the kernels alone, the median of %d, on checked results.\n",
            BENCH_REPEATS);
+    if (b->info->device_class == KGEN_CLASS_CPU)
+        puts("A CPU's driver may copy on one core, so these ratios say nothing about a GPU's.");
 }
 
 bool bench_command(job *j, const bench_options *options)
@@ -123,9 +126,9 @@ bool bench_command(job *j, const bench_options *options)
     bool ok = open_device(j, &b, options->device) && choose_subjects(j, &b, options->subject) &&
               measure_all(j, &b);
     if (ok && options->report)
-        report_json(&b, options->report);
+        report_json(j, &b, options->report);
     else if (ok)
-        print_text(&b);
+        print_text(j, &b);
     json_decref(b.results);
     kgen_device_close(b.device);
     return ok;

@@ -32,6 +32,7 @@ typedef struct {
     const char *short_name; /* or NULL */
     const char *value;      /* what help calls its value; NULL if it takes none */
     bool repeats;
+    bool writes; /* its value is the path of an output */
 } option;
 
 extern const option options[OPTION_COUNT];

@@ -17,7 +17,8 @@ const command commands[] = {
      .examples = "  kgen\n"
                  "  kgen case.yaml --target sm_90,amd -o build/kernels\n"
                  "  kgen case.yaml --set name=other --depfile other.d\n",
-     .option_help = {[OPTION_TARGET] = "of `kgen targets`, or nvidia, amd, all (" DEFAULT_TARGETS ")",
+     .option_help = {[OPTION_TARGET] =
+                         "of `kgen targets`, or nvidia, amd, all (" DEFAULT_TARGETS ")",
                      [OPTION_OUTPUT] = "the folder to write to (" DEFAULT_FOLDER ")",
                      [OPTION_DEPFILE] = "also write a rule for Make or Ninja",
                      [OPTION_SET] = SET_HELP},

@@ -2,9 +2,7 @@
 #include "tools/cli/cli.h"
 
 #include <ctype.h>
-#include <libgen.h>
 #include <string.h>
-#include <sys/stat.h>
 
 /* Make would read these as syntax, and has no escape for them that Ninja shares. */
 static bool can_escape(const char *path)
@@ -43,23 +41,8 @@ static bool write_paths(job *j, FILE *stream, word_list paths, const char *befor
     return true;
 }
 
-/* The files need not exist yet, so this compares their folders and their last names. */
-static bool same_place(job *j, const char *a, const char *b)
-{
-    char *first = job_format(j, "%s", a), *second = job_format(j, "%s", b);
-    struct stat one, other;
-    return strcmp(basename(first), basename(second)) == 0 && stat(dirname(first), &one) == 0 &&
-           stat(dirname(second), &other) == 0 && one.st_dev == other.st_dev &&
-           one.st_ino == other.st_ino;
-}
-
 bool depfile_stage(job *j, const char *path, word_list outputs, word_list inputs)
 {
-    for (size_t i = 0; i < outputs.count; i++)
-        if (same_place(j, path, outputs.items[i])) {
-            fail_input(j, (location){.file = path}, "the depfile would replace a generated file");
-            return advise(j, "give it a name of its own, such as NAME.d");
-        }
     FILE *stream = file_stage(j, path);
     if (!stream || !write_paths(j, stream, outputs, ""))
         return false;

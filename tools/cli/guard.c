@@ -4,7 +4,10 @@
 
 #include <signal.h>
 
-static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
+static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU};
+
+/* `kgen run` shares its process with the driver, and on a CPU with the kernels. */
+static const int crashes[] = {SIGSEGV, SIGBUS, SIGILL, SIGABRT};
 
 /* A handler can be given its data in no other way. */
 static job *_Atomic guarded;
@@ -24,11 +27,13 @@ static void carry_on(int number)
     (void)number;
 }
 
-/* A signal that the caller has us ignore, as nohup does, stays ignored. */
+/* A signal that the caller has us ignore, as nohup does, stays ignored, and a handler that asks for
+ * details is a sanitizer's. */
 static void handle(int number, void (*handler)(int), int flags)
 {
     struct sigaction action;
-    if (sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+    if (sigaction(number, NULL, &action) == 0 && !(action.sa_flags & SA_SIGINFO) &&
+        action.sa_handler != SIG_IGN)
         sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = flags}, NULL);
 }
 
@@ -37,6 +42,8 @@ void guard_staged_files(job *j)
     guarded = j;
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         handle(endings[i], end_program, SA_RESETHAND);
+    for (size_t i = 0; i < COUNT_OF(crashes); i++)
+        handle(crashes[i], end_program, SA_RESETHAND);
     handle(SIGPIPE, carry_on, SA_RESTART);
     handle(SIGXFSZ, carry_on, SA_RESTART);
 }

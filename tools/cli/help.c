@@ -28,7 +28,8 @@ static void print_options(job *j, FILE *stream, const command *c)
 {
     for (option_id id = 0; id < OPTION_COUNT; id++) {
         const option *o = &options[id];
-        const char *term = o->short_name ? job_format(j, "%s, %s", o->short_name, o->name) : o->name;
+        const char *term =
+            o->short_name ? job_format(j, "%s, %s", o->short_name, o->name) : o->name;
         if (command_option_help(c, id))
             print_row(stream, o->value ? job_format(j, "%s %s", term, o->value) : term,
                       command_option_help(c, id));

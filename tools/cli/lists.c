@@ -4,18 +4,14 @@
 
 /* devices ------------------------------------------------------------------------------------ */
 
-static const char *device_kind(const kgen_device_info *d)
-{
-    return d->simulated ? "simulator" : d->device_class == KGEN_CLASS_CPU ? "cpu" : "gpu";
-}
-
 static json_t *describe_device(job *j, const kgen_device_info *d)
 {
-    return json_pack("{ss ss ss ss sb sI sI ss?}", "name", d->name, "description",
-                     text_as_utf8(j, d->description), "target", text_as_utf8(j, d->target), "kind",
-                     device_kind(d), "simulated", d->simulated, "compute_units",
-                     (json_int_t)d->compute_units, "memory_bytes", (json_int_t)d->memory_bytes,
-                     "unfit", *d->unfit ? text_as_utf8(j, d->unfit) : NULL);
+    json_t *device = device_describe(j, d, "name");
+    json_object_update_new(device, json_pack("{ss sI sI ss?}", "target", text_as_utf8(j, d->target),
+                                             "compute_units", (json_int_t)d->compute_units,
+                                             "memory_bytes", (json_int_t)d->memory_bytes, "unfit",
+                                             *d->unfit ? text_as_utf8(j, d->unfit) : NULL));
+    return device;
 }
 
 static void print_devices(const kgen_device_info *devices, size_t count)
@@ -26,7 +22,7 @@ static void print_devices(const kgen_device_info *devices, size_t count)
     }
     printf("%-11s %-8s %-9s %10s  %s\n", "DEVICE", "TARGET", "KIND", "MEMORY", "DESCRIPTION");
     for (const kgen_device_info *d = devices; d < devices + count; d++) {
-        printf("%-11s %-8s %-9s %6.1f GiB  %s\n", d->name, d->target, device_kind(d),
+        printf("%-11s %-8s %-9s %6.1f GiB  %s\n", d->name, d->target, device_kind_name(d),
                (double)d->memory_bytes / 0x1p30, d->description);
         if (*d->unfit)
             printf("%-11s cannot be used: %s\n", "", d->unfit);
@@ -83,6 +79,9 @@ static void print_targets(const target *table, size_t count)
             printf(" (needs kgen built with LLVM %d or newer)", t->least_llvm);
         putchar('\n');
     }
+    puts("\nThe status is the most that the kgen project has done with the target; hardware is a "
+         "GPU.\n"
+         "`kgen verify` reports what this machine can show.");
 }
 
 bool command_targets(job *j, const invocation *call)

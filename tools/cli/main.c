@@ -48,9 +48,9 @@ static bool reserve_output(program *p)
 static json_t *describe_error(job *j)
 {
     const diagnostic *e = &j->error;
-    json_t *error = json_pack("{ss si ss* ss*}", "message", text_as_utf8(j, e->cause), "status",
-                              (int)e->kind, "remedy", text_as_utf8(j, e->remedy), "file",
-                              text_as_utf8(j, e->where.file));
+    json_t *error =
+        json_pack("{ss si ss* ss*}", "message", text_as_utf8(j, e->cause), "status", (int)e->kind,
+                  "remedy", text_as_utf8(j, e->remedy), "file", text_as_utf8(j, e->where.file));
     if (e->where.line > 0)
         json_object_update_new(
             error, json_pack("{si si}", "line", e->where.line, "column", e->where.column));

@@ -9,11 +9,11 @@
 const option options[OPTION_COUNT] = {
     [OPTION_TARGET] = {"--target", .value = "T,...", .repeats = true},
     [OPTION_DEVICE] = {"--device", .value = "D", .repeats = true},
-    [OPTION_OUTPUT] = {"--output", "-o", .value = "PATH"},
-    [OPTION_DEPFILE] = {"--depfile", .value = "FILE"},
+    [OPTION_OUTPUT] = {"--output", "-o", .value = "PATH", .writes = true},
+    [OPTION_DEPFILE] = {"--depfile", .value = "FILE", .writes = true},
     [OPTION_SET] = {"--set", .value = "KEY=VALUE", .repeats = true},
-    [OPTION_JUNIT] = {"--junit", .value = "FILE"},
-    [OPTION_SAVE] = {"--save", .value = "FILE"},
+    [OPTION_JUNIT] = {"--junit", .value = "FILE", .writes = true},
+    [OPTION_SAVE] = {"--save", .value = "FILE", .writes = true},
     [OPTION_AGAINST] = {"--against", .value = "FILE"},
     [OPTION_JSON] = {"--json", .repeats = true},
     [OPTION_HELP] = {"--help", "-h", .repeats = true},
@@ -61,6 +61,9 @@ static void add_option(job *j, invocation *call, option_id id, const char *value
     } else if (!o->value && value) {
         fail_input(j, NOWHERE, "%s takes no value", o->name);
         advise(j, "write just %s", o->name);
+    } else if (o->writes && value && strcmp(value, "-") == 0) {
+        fail_input(j, NOWHERE, "%s cannot write to standard output", o->name);
+        advise(j, "give it a path; --json puts a report there");
     } else if (given->count > 0 && !o->repeats) {
         fail_input(j, NOWHERE, "%s is given twice", o->name);
         advise(j, "keep one of them");
@@ -90,6 +93,30 @@ static const char *sort_arguments(job *j, int count, char **arguments, invocatio
         add_option(j, call, id, value);
     }
     return unknown;
+}
+
+static bool names_target(const char *word)
+{
+    job attempt = {0};
+    bool known = targets_parse(&attempt, word, &(target_list){0});
+    job_finish(&attempt);
+    return known;
+}
+
+/* A word that names no file, and belongs after an option. */
+static bool check_stray(job *j, const invocation *call, const char *word)
+{
+    bool device = strchr(word, ':') || word_matches(word, "cuda") || word_matches(word, "hip") ||
+                  (word_matches(word, "opencl") && call->values[OPTION_DEVICE].count);
+    const char *remedy = strchr(word, '=') ? "each setting needs its own --set before it"
+                         : device ? "devices follow --device, separated by commas: cuda,opencl"
+                         : names_target(word)
+                             ? "targets follow --target, separated by commas: sm_90,gfx942"
+                             : NULL;
+    if (!remedy || strchr(word, '/') || access(word, F_OK) == 0)
+        return true;
+    fail_input(j, NOWHERE, "%s is no file, preset or command", word_quote(j, word));
+    return advise(j, "%s", remedy);
 }
 
 static bool choose_command(job *j, invocation *call)
@@ -151,6 +178,9 @@ bool invocation_parse(job *j, int count, char **arguments, invocation *call)
     const char *unknown = sort_arguments(j, count, arguments, call);
     if (j->error.kind != FAULT_NONE)
         return false;
+    for (size_t i = 0; !unknown && i < call->words.count; i++)
+        if (!check_stray(j, call, call->words.items[i]))
+            return false;
     /* The value of an unknown option looks like a word, so the option is blamed first. */
     if (!choose_command(j, call) && !unknown)
         return false;

@@ -73,14 +73,12 @@ static void report_run(job *j, const kgen_device_info *device, const run_request
 {
     const char *fingerprint = job_format(j, DIGEST_FORMAT, request->digest);
     if (!report) {
-        printf("device %s (%s)%s\n%sdigest %s\n", device->name, device->description,
-               device->simulated ? ", simulated" : "", request->summary, fingerprint);
+        printf("device %s\n%sdigest %s\n", device_caption(j, device), request->summary,
+               fingerprint);
         return;
     }
-    json_object_update_new(report,
-                           json_pack("{ss ss sb ss}", "device", device->name, "description",
-                                     text_as_utf8(j, device->description), "simulated",
-                                     device->simulated, "digest", fingerprint));
+    json_object_update_new(report, device_describe(j, device, "device"));
+    json_object_set_new(report, "digest", json_string(fingerprint));
     json_object_update_missing(report, request->report);
 }
 
@@ -121,7 +119,8 @@ bool command_verify(job *j, const invocation *call)
         return false;
     chosen.devices = devices.items;
     chosen.device_count = devices.count;
-    return verify_command(j, &chosen);
+    bool passed = verify_command(j, &chosen);
+    return commit_outputs(j) && passed;
 }
 
 bool command_bench(job *j, const invocation *call)

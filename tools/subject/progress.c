@@ -9,7 +9,7 @@
 
 static const double SECONDS_BETWEEN_UPDATES = 0.25;
 
-static double now_seconds(void)
+double monotonic_seconds(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -18,7 +18,7 @@ static double now_seconds(void)
 
 progress progress_start(const char *label, uint64_t total)
 {
-    double now = now_seconds();
+    double now = monotonic_seconds();
     return (progress){.label = label,
                       .total = total,
                       .on_terminal = isatty(STDERR_FILENO),
@@ -48,7 +48,7 @@ void progress_update(progress *p, uint64_t done, const char *note)
 {
     if (!p->on_terminal)
         return;
-    double now = now_seconds();
+    double now = monotonic_seconds();
     if (now - p->shown_seconds < SECONDS_BETWEEN_UPDATES)
         return;
     double share = done < p->total ? (double)done / (double)p->total : 1;

@@ -1,5 +1,6 @@
 /* A line on standard error that tells how far a long job has come. It shows only on a terminal, and
- * changes at most a few times a second, so an update may be called for as often as is convenient. */
+ * changes at most a few times a second, so an update may be called for as often as is convenient.
+ */
 #ifndef KGEN_SUBJECT_PROGRESS_H
 #define KGEN_SUBJECT_PROGRESS_H
 
@@ -12,6 +13,9 @@ typedef struct {
     bool on_terminal, visible;
     double started_seconds, shown_seconds;
 } progress;
+
+/* From an arbitrary start. */
+double monotonic_seconds(void);
 
 progress progress_start(const char *label, uint64_t total);
 

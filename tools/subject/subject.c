@@ -177,6 +177,10 @@ bool subjects_open(job *j, const subject *const *subjects, size_t count, target_
     kgen_manifest *next = JOB_NEW(j, kgen_manifest, spec_count);
     bool ok = spec_count == 0 ||
               build_manifests(j, specs, spec_count, targets, default_cache_folder(j), next);
+    if (!ok && j->error.kind == FAULT_RUN && j->error.remedy)
+        j->error.remedy =
+            job_format(j, "%s\nor use --device opencl, or a bundle that was generated elsewhere",
+                       j->error.remedy);
     for (size_t i = 0; ok && i < count; i++) {
         const subject *s = subjects[i];
         bundles[i] =

@@ -9,7 +9,7 @@
 /* One WHAT, resolved and checked. It lives in the job's arena. */
 typedef struct subject {
     const family *family;
-    const spec *spec;              /* with the settings applied; spec->name names it in reports */
+    const spec *spec;  /* with the settings applied; spec->name names it in reports */
     kgen_bytes bundle; /* the file's bytes if it was a bundle; else empty */
     bool preset;
     bool has_settings;

@@ -64,10 +64,8 @@ bool vectors_create(job *j, vectors *v)
 {
     kgen_error error;
     for (int vector = 0; vector < VECTOR_COUNT; vector++)
-        if (allocate(v, vector, &error) != KGEN_OK) {
-            fail_runtime(j, &error);
-            return advise(j, "lower `count`");
-        }
+        if (allocate(v, vector, &error) != KGEN_OK)
+            return fail_runtime(j, &error);
     return write_operand(j, v, VECTOR_A) && write_operand(j, v, VECTOR_B);
 }
 

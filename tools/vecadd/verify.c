@@ -97,38 +97,32 @@ static bool check_vecadd(trial *t, const void *data)
     vectors v = vectors_of_case(t, data);
     kgen_program *program = t->bench->program;
     const kgen_manifest *manifest = kgen_bundle_manifest(t->bench->bundle);
+    if (!add_and_check(t, v, vectors_add, NULL))
+        return false;
     for (size_t i = 0; i < manifest->schedule_count; i++) {
         const kgen_schedule *schedule = &manifest->schedules[i];
-        if (kgen_program_fits(program, schedule) && !add_and_check(t, v, vectors_add, schedule))
+        if (schedule != kgen_program_schedule(program) && kgen_program_fits(program, schedule) &&
+            !add_and_check(t, v, vectors_add, schedule))
             return advise(t->job, "under the schedule %s", schedule->name);
     }
     bool has_addresses = kgen_device_describe(t->bench->device)->driver != KGEN_DRIVER_OPENCL;
     return !has_addresses || v.count > MOST_SKEWED_COUNT || check_skewed(t, &v);
 }
 
-#define CASE(name, check, ...)             \
-    {                                      \
-        name, NULL, check, &(const inputs) \
-        {                                  \
-            __VA_ARGS__                    \
-        }                                  \
+#define INPUTS(...) (&(const inputs){__VA_ARGS__})
+#define BOTH_KERNELS(name, ...)                                   \
+    {"vecadd " name, NULL, check_vecadd, INPUTS(__VA_ARGS__)},    \
+    {                                                             \
+        "drop-in " name, NULL, check_drop_in, INPUTS(__VA_ARGS__) \
     }
-#define AT_SIZE(size)                                 \
-    CASE("vecadd " #size, check_vecadd, size, false), \
-        CASE("drop-in " #size, check_drop_in, size, false)
+#define AT_SIZE(size) BOTH_KERNELS(#size, size, false)
 
 static const verify_case cases[] = {
-    AT_SIZE(1),
-    AT_SIZE(64),
-    AT_SIZE(256),
-    AT_SIZE(257),
-    AT_SIZE(1000),
-    AT_SIZE(1024),
-    AT_SIZE(65536),
-    AT_SIZE(1048576),
-    AT_SIZE(4194304),
-    CASE("vecadd edge values", check_vecadd, EDGE_COUNT, true),
-    CASE("drop-in edge values", check_drop_in, EDGE_COUNT, true),
+    AT_SIZE(1),       AT_SIZE(64),
+    AT_SIZE(256),     AT_SIZE(257),
+    AT_SIZE(1000),    AT_SIZE(1024),
+    AT_SIZE(65536),   AT_SIZE(1048576),
+    AT_SIZE(4194304), BOTH_KERNELS("edge values", EDGE_COUNT, true),
 };
 
 const verify_suite vecadd_verify_suite = {.cases = cases, .case_count = COUNT_OF(cases)};

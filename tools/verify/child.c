@@ -1,5 +1,7 @@
 #include "tools/verify/child.h"
 
+#include "tools/subject/progress.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
@@ -9,15 +11,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
-
-static double now_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 bool child_start(job *j, child *c, int limit_seconds, void (*work)(int pipe, const void *data),
                  const void *data)
@@ -40,7 +34,7 @@ bool child_start(job *j, child *c, int limit_seconds, void (*work)(int pipe, con
         close(ends[0]);
         return fail_run(j, "cannot start a process: %s", strerror(failure));
     }
-    *c = (child){process, ends[0], limit_seconds, now_seconds() + limit_seconds};
+    *c = (child){process, ends[0], limit_seconds, monotonic_seconds() + limit_seconds};
     return true;
 }
 
@@ -53,7 +47,7 @@ void child_send(int pipe, const void *message, size_t size)
 static int poll_until(struct pollfd *pipes, size_t count, double deadline_seconds)
 {
     return (int)TEMP_FAILURE_RETRY(
-        poll(pipes, count, (int)(1e3 * fmax(deadline_seconds - now_seconds(), 0))));
+        poll(pipes, count, (int)(1e3 * fmax(deadline_seconds - monotonic_seconds(), 0))));
 }
 
 size_t children_wait(job *j, const child *children, size_t count)
@@ -95,7 +89,7 @@ const char *child_receive(job *j, child *c, void *message, size_t size)
                           c->limit_seconds);
     }
     if (TEMP_FAILURE_RETRY(read(c->pipe, message, size)) == (ssize_t)size) {
-        c->deadline_seconds = now_seconds() + c->limit_seconds;
+        c->deadline_seconds = monotonic_seconds() + c->limit_seconds;
         return NULL;
     }
     int status = end(c);

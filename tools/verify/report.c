@@ -1,17 +1,21 @@
 /* The report, for a person and as JSON. */
-#include "tools/formats/formats.h"
+#include "tools/subject/text.h"
 #include "tools/verify/verification.h"
 
 #include <string.h>
 
 static const char *const status_names[] = {"pass", "fail", "skip"};
 
+/* What a run did with a target, from least to most. */
+typedef enum { USE_COMPILED, USE_SIMULATED, USE_CPU, USE_HARDWARE } target_use;
+
 static const struct {
     const char *name, *phrase;
-} evidence_words[] = {
-    [EVIDENCE_COMPILED] = {"compiled", "only compiled"},
-    [EVIDENCE_SIMULATED] = {"simulated", "simulated"},
-    [EVIDENCE_HARDWARE] = {"hardware", "run on hardware"},
+} use_words[] = {
+    [USE_COMPILED] = {"compiled", "compiled only"},
+    [USE_SIMULATED] = {"simulated", "simulated"},
+    [USE_CPU] = {"cpu", "run on a CPU, not on a GPU"},
+    [USE_HARDWARE] = {"hardware", "run on hardware, a GPU"},
 };
 
 const char *result_device_name(const result *r)
@@ -57,18 +61,21 @@ static const char **list_targets(job *j, const verification *v)
     return names;
 }
 
-/* The most that this run did with a target. */
-static target_evidence evidence_for(const verification *v, const char *name)
+static target_use use_of(const verification *v, const char *name)
 {
-    target_evidence most = EVIDENCE_COMPILED;
-    for (const result *r = v->results; r < v->results + v->result_count; r++)
-        if (r->device && r->target && strcmp(r->target, name) == 0 && most != EVIDENCE_HARDWARE)
-            most = r->device->simulated ? EVIDENCE_SIMULATED : EVIDENCE_HARDWARE;
+    target_use most = USE_COMPILED;
+    for (const result *r = v->results; r < v->results + v->result_count; r++) {
+        if (!r->device || !r->target || strcmp(r->target, name) != 0)
+            continue;
+        target_use use = r->device->simulated                        ? USE_SIMULATED
+                         : r->device->device_class == KGEN_CLASS_CPU ? USE_CPU
+                                                                     : USE_HARDWARE;
+        most = use > most ? use : most;
+    }
     return most;
 }
 
-/* Text ------------------------------------------------------------------------------------------
- */
+/* Text ---------------------------------------------------------------------------------------- */
 
 static void print_indented(FILE *stream, const char *text)
 {
@@ -114,8 +121,7 @@ static void print_counts(FILE *stream, const result *results, size_t count)
 void report_text(job *j, const verification *v, FILE *stream)
 {
     for (const kgen_device_info *d = v->devices; d < v->devices + v->device_count; d++)
-        fprintf(stream, "%-11s %s%s\n", d->name, d->description,
-                d->simulated ? " (simulated)" : "");
+        fprintf(stream, "device %s\n", device_caption(j, d));
     fputc('\n', stream);
 
     int width = 0;
@@ -132,13 +138,12 @@ void report_text(job *j, const verification *v, FILE *stream)
     fputc('\n', stream);
 
     for (const char **name = list_targets(j, v); *name; name++)
-        fprintf(stream, "%-11s %s\n", *name, evidence_words[evidence_for(v, *name)].phrase);
-    fprintf(stream, "%-11s ", "in all");
+        fprintf(stream, "target %-8s %s\n", *name, use_words[use_of(v, *name)].phrase);
+    fputs("\nin all: ", stream);
     print_counts(stream, v->results, v->result_count);
 }
 
-/* JSON ------------------------------------------------------------------------------------------
- */
+/* JSON ---------------------------------------------------------------------------------------- */
 
 static json_t *describe_result(job *j, const result *r)
 {
@@ -155,13 +160,21 @@ static json_t *describe_result(job *j, const result *r)
                      "message", r->message);
 }
 
+json_t *report_devices(job *j, const verification *v)
+{
+    json_t *devices = json_array();
+    for (size_t i = 0; i < v->device_count; i++)
+        json_array_append_new(devices, device_describe(j, &v->devices[i], "name"));
+    return devices;
+}
+
 void report_json(job *j, const verification *v, json_t *report)
 {
     json_t *results = json_array(), *targets = json_object();
     for (size_t i = 0; i < v->result_count; i++)
         json_array_append_new(results, describe_result(j, &v->results[i]));
     for (const char **name = list_targets(j, v); *name; name++)
-        json_object_set_new(targets, *name,
-                            json_string(evidence_words[evidence_for(v, *name)].name));
-    json_object_update_new(report, json_pack("{so so}", "results", results, "targets", targets));
+        json_object_set_new(targets, *name, json_string(use_words[use_of(v, *name)].name));
+    json_object_update_new(report, json_pack("{so so so}", "devices", report_devices(j, v),
+                                             "results", results, "targets", targets));
 }

@@ -14,14 +14,7 @@ enum { SAVED_VERSION = 1, MOST_SAVED_BYTES = 64 << 20, DIGEST_DIGITS = 16 };
 
 static const char saved_format[] = "kgen digests";
 
-/* What tells one spec from another --------------------------------------------------------------
- */
-
-static bool is_under(const char *name, const char *key)
-{
-    size_t length = strlen(key);
-    return strncmp(name, key, length) == 0 && (name[length] == '\0' || name[length] == '.');
-}
+/* What tells one spec from another ------------------------------------------------------------ */
 
 static uint64_t hash_text(const char *text, uint64_t hash)
 {
@@ -44,13 +37,12 @@ static const char *fingerprint(job *j, const checked_bundle *b, const char *key)
     const kgen_manifest *manifest = kgen_bundle_manifest(b->bundle);
     uint64_t sum = 0;
     for (size_t i = 0; i < manifest->parameter_count; i++)
-        if (is_under(manifest->parameters[i].name, key))
+        if (name_is_under(manifest->parameters[i].name, key))
             sum += hash_parameter(&manifest->parameters[i]);
     return job_format(j, DIGEST_FORMAT, sum);
 }
 
-/* Writing ---------------------------------------------------------------------------------------
- */
+/* Writing ------------------------------------------------------------------------------------- */
 
 /* Schedules are left out, since they may not change a digest. */
 static json_t *describe_keys(job *j, const checked_bundle *b)
@@ -59,7 +51,7 @@ static json_t *describe_keys(job *j, const checked_bundle *b)
     json_t *keys = json_object();
     for (size_t i = 0; i < generator->key_count; i++) {
         const char *key = generator->keys[i].name;
-        if (!is_under(key, "schedule"))
+        if (!name_is_under(key, "schedule"))
             json_object_set_new(keys, key, json_string(fingerprint(j, b, key)));
     }
     return keys;
@@ -83,12 +75,12 @@ void saved_write(job *j, const verification *v, FILE *stream)
                               json_pack("{ss ss so so}", "name", b->name, "family",
                                         b->subject->family->generator->name, "keys",
                                         describe_keys(j, b), "digests", describe_digests(j, v, b)));
-    json_document_write(stream, json_pack("{ss si so}", "format", saved_format, "version",
-                                          SAVED_VERSION, "bundles", bundles));
+    json_document_write(stream, json_pack("{ss si ss so so}", "format", saved_format, "version",
+                                          SAVED_VERSION, "generator", "kgen " KGEN_VERSION,
+                                          "devices", report_devices(j, v), "bundles", bundles));
 }
 
-/* Reading ---------------------------------------------------------------------------------------
- */
+/* Reading ------------------------------------------------------------------------------------- */
 
 static const char *text_of(const json_t *object, const char *key)
 {
@@ -191,7 +183,7 @@ void saved_match(job *j, const char *path, const json_t *saved, verification *v)
         for (result *r = v->results; r < v->results + v->result_count; r++) {
             const char *text = text_of(json_object_get(entry, "digests"), r->name);
             if (r->bundle == b && text)
-                r->saved = strtoull(text, NULL, 16);
+                r->saved = job_copy(j, &(digest){strtoull(text, NULL, 16)}, sizeof(digest));
         }
     }
 }

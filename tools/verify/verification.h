@@ -25,7 +25,7 @@ typedef struct {
     const char *judge;   /* what was asked whether it is right, or NULL */
     bool compared;       /* whether it was asked if it is the same */
     digest digest;       /* 0 for none */
-    digest saved;        /* from --against; 0 for none */
+    const digest *saved; /* from --against, or NULL */
     const char *message; /* why it failed or was skipped */
 } result;
 
@@ -57,6 +57,7 @@ size_t results_with_status(const result *results, size_t count, result_status st
 /* How many results from `first` on are of the same bundle and device. */
 size_t results_in_group(const verification *v, size_t first);
 void report_text(job *j, const verification *v, FILE *stream);
+json_t *report_devices(job *j, const verification *v); /* a new list */
 void report_json(job *j, const verification *v, json_t *report);
 
 /* junit.c */

@@ -3,6 +3,7 @@
 
 #include "gen/hsaco/hsaco.h"
 #include "gen/support/files.h"
+#include "tools/subject/text.h"
 #include "tools/verify/verification.h"
 
 #include <stdlib.h>
@@ -10,8 +11,7 @@
 
 enum { USUAL_CASE_SECONDS = 600, MOST_CASE_SECONDS = 1000000 };
 
-/* Planning --------------------------------------------------------------------------------------
- */
+/* Planning ------------------------------------------------------------------------------------ */
 
 static bool read_time_limit(job *j, verification *v)
 {
@@ -32,10 +32,6 @@ static bool read_time_limit(job *j, verification *v)
 /* Finds a bad path now, not after the run. Nothing stays staged while the children run. */
 static bool check_outputs(job *j, const verify_options *options)
 {
-    if (options->junit && options->save && strcmp(options->junit, options->save) == 0) {
-        fail_input(j, (location){.file = options->save}, "--junit and --save name the same file");
-        return advise(j, "give each its own");
-    }
     bool ok = (!options->junit || file_stage(j, options->junit)) &&
               (!options->save || file_stage(j, options->save));
     files_discard(j);
@@ -121,7 +117,7 @@ static void check_statically(job *j, verification *v, const checked_bundle *b)
         job check = {0};
         if (!hsaco_check(&check, manifest, artefact)) {
             r.status = STATUS_FAIL;
-            r.message = job_format(j, "%s", check.error.cause);
+            r.message = text_as_utf8(j, job_format(j, "%s", check.error.cause));
         }
         job_finish(&check);
         JOB_APPEND(j, v->results, v->result_count, r);
@@ -144,8 +140,7 @@ static bool plan(job *j, verification *v, const verify_options *options)
     return ok;
 }
 
-/* Comparing -------------------------------------------------------------------------------------
- */
+/* Comparing ----------------------------------------------------------------------------------- */
 
 static void compare_with(job *j, result *r, digest other, const char *owner)
 {
@@ -161,7 +156,7 @@ static void compare_with(job *j, result *r, digest other, const char *owner)
 static void compare(job *j, const verification *v, result *r)
 {
     if (r->digest && r->saved)
-        compare_with(j, r, r->saved, "the saved file");
+        compare_with(j, r, *r->saved, "the saved file");
     else if (r->digest)
         for (const result *other = v->results; other < v->results + v->result_count; other++)
             if (other != r && other->bundle == r->bundle && other->test == r->test && other->digest)
@@ -173,14 +168,15 @@ static void compare(job *j, const verification *v, result *r)
     }
 }
 
-/* Concluding ------------------------------------------------------------------------------------
- */
+/* Concluding ---------------------------------------------------------------------------------- */
 
 static bool conclude(job *j, const verification *v, const verify_options *options)
 {
     size_t failed = results_with_status(v->results, v->result_count, STATUS_FAIL);
-    if (failed > 0)
-        return fail_run(j, "%zu of %zu checks failed", failed, v->result_count);
+    if (failed > 0) {
+        fail_run(j, "%zu of %zu checks failed", failed, v->result_count);
+        return options->save && advise(j, "so no digests were saved to %s", options->save);
+    }
 
     bool checked = false, met_saved = false;
     for (const result *r = v->results; r < v->results + v->result_count; r++) {
@@ -200,17 +196,19 @@ static bool conclude(job *j, const verification *v, const verify_options *option
 }
 
 /* Digests are saved only from a run that passed. The JUnit file matters most when it did not. */
-static bool write_files(job *j, const verification *v, const verify_options *options, bool passed)
+static bool stage_files(job *j, const verification *v, const verify_options *options, bool passed)
 {
     FILE *junit = options->junit ? file_stage(j, options->junit) : NULL;
     FILE *save = options->save && passed ? file_stage(j, options->save) : NULL;
-    if ((options->junit && !junit) || (options->save && passed && !save))
+    if ((options->junit && !junit) || (options->save && passed && !save)) {
+        files_discard(j);
         return false;
+    }
     if (junit)
         report_junit(v, junit);
     if (save)
         saved_write(j, v, save);
-    return files_commit(j);
+    return true;
 }
 
 bool verify_command(job *j, const verify_options *options)
@@ -226,7 +224,7 @@ bool verify_command(job *j, const verify_options *options)
             report_text(j, &v, stdout);
         fflush(stdout);
         bool passed = conclude(j, &v, options);
-        ok = write_files(j, &v, options, passed) && passed;
+        ok = stage_files(j, &v, options, passed) && passed;
     }
     for (size_t i = 0; i < v.bundle_count; i++)
         kgen_bundle_close(v.bundles[i].bundle);

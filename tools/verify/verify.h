@@ -17,9 +17,10 @@ typedef struct {
     json_t *report;                     /* filled in place of printing, if not NULL */
 } verify_options;
 
-/* Prints the report on standard output and commits the files asked for. Returns false, with the
- * cause in the job, if it could not run, if a case failed, or if it checked nothing. Devices run in
- * child processes, so the caller must not have opened or listed any. */
+/* Prints the report on standard output and stages the files asked for, which the caller commits
+ * even after a failure. Returns false, with the cause in the job, if it could not run, if a case
+ * failed, or if it checked nothing. Devices run in child processes, so the caller must not have
+ * opened or listed any. */
 bool verify_command(job *j, const verify_options *options);
 
 #endif
