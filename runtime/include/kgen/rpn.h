@@ -3,6 +3,7 @@
 #define KGEN_RPN_H
 
 #include <kgen/kgen.h>
+#include <kgen/rpn_population.h>
 
 #ifdef __cplusplus
 extern "C" {
