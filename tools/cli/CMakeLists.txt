@@ -4,4 +4,4 @@ set_target_properties(kgen PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${KGEN_PROGRAM_DI
 target_link_libraries(kgen PRIVATE kgen_subject kgen_verify kgen_bench kgen_formats)
 
 # One for each row of families.c.
-target_link_libraries(kgen PRIVATE kgen_tools_vecadd)
+target_link_libraries(kgen PRIVATE kgen_tools_vecadd kgen_tools_lbm)

@@ -1,7 +1,9 @@
 #include "tools/cli/cli.h"
+#include "tools/lbm/lbm.h"
 #include "tools/vecadd/vecadd.h"
 
 const family *const families[] = {
     &vecadd_family,
+    &lbm_family,
     NULL,
 };

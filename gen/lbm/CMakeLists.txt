@@ -1,0 +1,3 @@
+add_library(kgen_gen_lbm STATIC collision.c definitions.c kernels.c keys.c lattice.c lattice_key.c
+                                rational.c)
+target_link_libraries(kgen_gen_lbm PUBLIC kgen_spec kgen_support kgen_ir m)

@@ -1,0 +1,134 @@
+/* The `lattice` key: a name, or the user's own constants. */
+#include "gen/lbm/lattice.h"
+
+#include <stdlib.h>
+
+static const char *const built_in_names[] = {"D2Q9", NULL};
+static const lattice built_in[] = {
+    {9,
+     {{{0, 0}, {4, 9}},
+      {{1, 0}, {1, 9}},
+      {{0, 1}, {1, 9}},
+      {{-1, 0}, {1, 9}},
+      {{0, -1}, {1, 9}},
+      {{1, 1}, {1, 36}},
+      {{-1, 1}, {1, 36}},
+      {{-1, -1}, {1, 36}},
+      {{1, -1}, {1, 36}}}},
+};
+
+static int by_speed_then_angle(const void *first, const void *second)
+{
+    const int *a = ((const direction *)first)->velocity, *b = ((const direction *)second)->velocity;
+    int faster = a[0] * a[0] + a[1] * a[1] - b[0] * b[0] - b[1] * b[1];
+    int lower_half = (a[1] < 0 || (a[1] == 0 && a[0] < 0)) - (b[1] < 0 || (b[1] == 0 && b[0] < 0));
+    return faster ? faster : lower_half ? lower_half : a[1] * b[0] - a[0] * b[1];
+}
+
+static bool read_direction(job *j, const spec_node *velocity, const spec_node *weight, lattice *lat)
+{
+    direction d;
+    if (!node_list(j, velocity, "a lattice velocity", AXES))
+        return false;
+    for (int axis = 0; axis < AXES; axis++) {
+        int64_t component;
+        if (!node_integer(j, velocity->items[axis], "a component of a lattice velocity",
+                          &component))
+            return false;
+        if (component < -MOST_REACH || component > MOST_REACH) {
+            fail_input(j, velocity->items[axis]->where, "this velocity crosses too many cells");
+            return advise(j, "components go from -%d to %d", MOST_REACH, MOST_REACH);
+        }
+        d.velocity[axis] = (int)component;
+    }
+    if (lattice_find(lat, d.velocity[0], d.velocity[1]) >= 0) {
+        fail_input(j, velocity->where, "the lattice lists the velocity [%d, %d] twice",
+                   d.velocity[0], d.velocity[1]);
+        return advise(j, "check its signs");
+    }
+    if (weight->kind != NODE_SCALAR || !rational_parse(weight->text, &d.weight)) {
+        fail_input(j, weight->where, "a lattice weight must be an exact number of up to 18 digits");
+        return advise(j, "write a fraction such as 1/36");
+    }
+    /* There are only MOST_DIRECTIONS distinct velocities within reach. */
+    lat->directions[lat->count++] = d;
+    return true;
+}
+
+static bool read_constants(job *j, const spec_node *node, lattice *lat)
+{
+    static const char *const names[] = {"velocities", "weights", NULL};
+    const spec_node *fields[2];
+    if (!node_fields(j, node, "lattice", names, fields))
+        return false;
+    for (int k = 0; k < 2; k++)
+        if (!fields[k] || fields[k]->kind != NODE_LIST) {
+            fail_input(j, (fields[k] ? fields[k] : node)->where, "the lattice needs a list of %s",
+                       names[k]);
+            return advise(j,
+                          "write `velocities: [[0,0], [1,0], ...]` and `weights: [4/9, 1/9, ...]`");
+        }
+    const spec_node *velocities = fields[0], *weights = fields[1];
+    if (weights->count != velocities->count) {
+        fail_input(j, weights->where, "the lattice has %zu velocities but %zu weights",
+                   velocities->count, weights->count);
+        return advise(j, "give each velocity one weight, in the same order");
+    }
+    for (size_t i = 0; i < velocities->count; i++)
+        if (!read_direction(j, velocities->items[i], weights->items[i], lat))
+            return false;
+    qsort(lat->directions, (size_t)lat->count, sizeof(direction), by_speed_then_angle);
+    return lattice_check(j, lat, velocities->where, weights->where);
+}
+
+static void add_parameters(job *j, spec *s, const lattice *lat, const spec_node *origin)
+{
+    int64_t velocities[MOST_DIRECTIONS][AXES], weights[MOST_DIRECTIONS][2];
+    for (int i = 0; i < lat->count; i++) {
+        for (int axis = 0; axis < AXES; axis++)
+            velocities[i][axis] = lat->directions[i].velocity[axis];
+        weights[i][0] = lat->directions[i].weight.numerator;
+        weights[i][1] = lat->directions[i].weight.denominator;
+    }
+    const char *name = job_format(j, "D%dQ%d", AXES, lat->count);
+    double cs2 = rational_value(lattice_sound_speed_squared(lat));
+    size_t count = (size_t)lat->count;
+    const kgen_parameter parameters[] = {
+        {"lattice", KGEN_PARAMETER_TEXTS, true, 1, .texts = &name},
+        {"lattice.velocities", KGEN_PARAMETER_INTEGERS, true, AXES * count,
+         .integers = *velocities},
+        {"lattice.weights", KGEN_PARAMETER_INTEGERS, true, 2 * count, .integers = *weights},
+        {"lattice.sound_speed_squared", KGEN_PARAMETER_REALS, true, 1, .reals = &cs2},
+    };
+    for (size_t k = 0; k < COUNT_OF(parameters); k++)
+        spec_add(j, s, parameters[k], origin);
+}
+
+bool lattice_read(job *j, spec *s, const spec_key *key, const spec_node *node)
+{
+    lattice lat = {0};
+    size_t index;
+    if (node->kind == NODE_MAP) {
+        if (!read_constants(j, node, &lat))
+            return false;
+    } else {
+        if (!node_choice(j, node, key->name, built_in_names, &index))
+            return false;
+        lat = built_in[index];
+    }
+    add_parameters(j, s, &lat, node);
+    return true;
+}
+
+lattice lattice_of(const spec *s)
+{
+    const kgen_parameter *velocities = spec_parameter(s, "lattice.velocities");
+    const int64_t *weights = spec_parameter(s, "lattice.weights")->integers;
+    lattice lat = {.count = (int)(velocities->count / AXES)};
+    for (int i = 0; i < lat.count; i++) {
+        for (int axis = 0; axis < AXES; axis++)
+            lat.directions[i].velocity[axis] = (int)velocities->integers[AXES * i + axis];
+        lat.directions[i].weight = (rational){weights[2 * i], weights[2 * i + 1]};
+    }
+    return lat;
+}

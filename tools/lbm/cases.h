@@ -1,0 +1,33 @@
+/* The cases of the lbm suite, and what they share. */
+#ifndef KGEN_TOOLS_LBM_CASES_H
+#define KGEN_TOOLS_LBM_CASES_H
+
+#include "tools/lbm/fields.h"
+#include "tools/verify/suite.h"
+
+#define LBM_DROP_IN "lbm_collide_stream_simple"
+
+/* The data of a case. */
+typedef struct {
+    uint32_t size[2];
+    bool own_physics; /* keeps the spec's viscosity and wall speeds, in place of seeded ones */
+    bool own_size;    /* takes the size of a specialised bundle, in place of `size` */
+    int axis;         /* along which a profile varies */
+    double slides[2]; /* of the walls at either end of that axis */
+} flow_case;
+
+/* The config of a case. Returns false on an error, and sets t->skipped if the grid has more than
+ * `most_cells`. */
+bool case_config(trial *t, const flow_case *c, uint64_t most_cells, kgen_lbm_config *config);
+
+/* Against the oracle and against each other: exact.c. */
+bool check_oracle(trial *t, const void *data);
+bool check_schedules(trial *t, const void *data);
+bool check_drop_in(trial *t, const void *data);
+
+/* Against physics: laws.c. */
+bool check_conservation(trial *t, const void *data);
+bool check_couette(trial *t, const void *data);
+bool check_shear_wave(trial *t, const void *data);
+
+#endif
