@@ -13,6 +13,7 @@ add_library(
   operations.c
   print.c
   simplify.c
+  syntax.c
   tokens.c)
 target_include_directories(kgen_ir PRIVATE ${PROJECT_SOURCE_DIR}/templates)
 # Neither changes a result; they let loops over sqrt and floor use vector instructions.

@@ -1,39 +1,39 @@
-/* Parses a formula by precedence climbing. Within it a value is f32 or bool, and each operator
- * converts its operands to the one that it takes. A step that fails returns IR_NONE. */
+/* Builds a formula on a stack of values. Each is f32 or bool, and each operator converts its
+ * operands to the one that it takes. A step that fails returns IR_NONE. */
 #include "ir/infix.h"
 
 #include "ir/environment.h"
 #include "ir/graph.h"
-#include "ir/tokens.h"
+#include "ir/syntax.h"
 
-#include <ctype.h>
 #include <math.h>
-#include <stdarg.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 /* Part of the language for good: a higher limit would change the bits of a general power. */
 enum { MAX_MULTIPLIED_EXPONENT = 16 };
 
-typedef enum { LEVEL_OR, LEVEL_AND, LEVEL_EQUALITY, LEVEL_ORDER, LEVEL_SUM, LEVEL_PRODUCT } level;
-
-typedef struct {
-    const char *spelling;
-    level level;
+static const struct {
     ir_operation operation;
+    ir_type operand_type;
     bool swaps_operands;
-} binary_operator;
-
-static const binary_operator binary_operators[] = {
-    {"||", LEVEL_OR, OP_OR, false},          {"&&", LEVEL_AND, OP_AND, false},
-    {"==", LEVEL_EQUALITY, OP_EQUAL, false}, {"!=", LEVEL_EQUALITY, OP_NOT_EQUAL, false},
-    {"<", LEVEL_ORDER, OP_LESS, false},      {"<=", LEVEL_ORDER, OP_LESS_EQUAL, false},
-    {">", LEVEL_ORDER, OP_LESS, true},       {">=", LEVEL_ORDER, OP_LESS_EQUAL, true},
-    {"+", LEVEL_SUM, OP_ADD, false},         {"-", LEVEL_SUM, OP_SUB, false},
-    {"*", LEVEL_PRODUCT, OP_MUL, false},     {"/", LEVEL_PRODUCT, OP_DIV, false},
-    {"%", LEVEL_PRODUCT, OP_FMOD, false},
+} operators[SYNTAX_KIND_COUNT] = {
+    [SYNTAX_NEGATE] = {OP_NEG, IR_F32, false},
+    [SYNTAX_NOT] = {OP_NOT, IR_BOOL, false},
+    [SYNTAX_OR] = {OP_OR, IR_BOOL, false},
+    [SYNTAX_AND] = {OP_AND, IR_BOOL, false},
+    [SYNTAX_EQUAL] = {OP_EQUAL, IR_F32, false},
+    [SYNTAX_NOT_EQUAL] = {OP_NOT_EQUAL, IR_F32, false},
+    [SYNTAX_LESS] = {OP_LESS, IR_F32, false},
+    [SYNTAX_LESS_EQUAL] = {OP_LESS_EQUAL, IR_F32, false},
+    [SYNTAX_GREATER] = {OP_LESS, IR_F32, true},
+    [SYNTAX_GREATER_EQUAL] = {OP_LESS_EQUAL, IR_F32, true},
+    [SYNTAX_ADD] = {OP_ADD, IR_F32, false},
+    [SYNTAX_SUBTRACT] = {OP_SUB, IR_F32, false},
+    [SYNTAX_MULTIPLY] = {OP_MUL, IR_F32, false},
+    [SYNTAX_DIVIDE] = {OP_DIV, IR_F32, false},
+    [SYNTAX_REMAINDER] = {OP_FMOD, IR_F32, false},
 };
 
 typedef struct {
@@ -55,154 +55,13 @@ static const struct {
 
 typedef struct {
     ir_builder *b;
-    const char *text;
+    ir_reading reading;
     const ir_binding *bindings;
     size_t binding_count;
-    ir_syntax_error *error;
-    ir_token previous, token;
-    int nesting;
-} parser;
-
-static const char decimal_comma_remedy[] = "write decimals with a point, as in 0.5";
-
-/* Errors */
-
-__attribute__((format(printf, 4, 5))) static ir_value
-fail(parser *p, const char *at, const char *remedy, const char *format, ...)
-{
-    p->error->offset = (size_t)(at - p->text);
-    snprintf(p->error->remedy, sizeof p->error->remedy, "%s", remedy);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(p->error->cause, sizeof p->error->cause, format, arguments);
-    va_end(arguments);
-    return IR_NONE;
-}
-
-/* Adds to a list in the remedy, which ends in dots when it is full. */
-static void offer(parser *p, const char *name)
-{
-    char *remedy = p->error->remedy;
-    const size_t length = strlen(remedy);
-    const size_t room = sizeof p->error->remedy - length;
-    if (strcmp(remedy + length - strlen("..."), "...") != 0)
-        snprintf(remedy + length, room, "%s %s", remedy[length - 1] == ':' ? "" : ",",
-                 strlen(name) + sizeof ", , ..." <= room ? name : "...");
-}
-
-static bool at_decimal_comma(const parser *p)
-{
-    return ir_token_is(p->token, ",") && p->previous.kind == TOKEN_NUMBER &&
-           p->previous.start + p->previous.length == p->token.start &&
-           isdigit((unsigned char)p->token.start[1]);
-}
-
-static ir_value fail_stray(parser *p)
-{
-    return fail(p, p->token.start, p->token.remedy ? p->token.remedy : "remove it",
-                "'%s' has no meaning in a formula", ir_quote(p->token).text);
-}
-
-static ir_value fail_missing_operand(parser *p)
-{
-    static const char remedy[] = "write a number, a name or a formula in parentheses there";
-    if (p->token.kind == TOKEN_STRAY)
-        return fail_stray(p);
-    if (p->token.kind != TOKEN_END)
-        return fail(p, p->token.start, remedy, "a value is missing before '%s'",
-                    ir_quote(p->token).text);
-    if (p->previous.kind == TOKEN_END)
-        return fail(p, p->text, remedy, "the formula is empty");
-    return fail(p, p->token.start, remedy, "a value is missing after '%s'",
-                ir_quote(p->previous).text);
-}
-
-static ir_value fail_missing_operator(parser *p)
-{
-    const char *at = p->token.start;
-    const bool touches_number =
-        p->previous.kind == TOKEN_NUMBER && p->previous.start + p->previous.length == at;
-    if (touches_number && *at == '.')
-        return fail(p, at, "write one point at most, before any exponent",
-                    "this number has a point too many");
-    char remedy[sizeof p->error->remedy];
-    snprintf(remedy, sizeof remedy, "to multiply, write '%s * %s'%s", ir_quote(p->previous).text,
-             ir_quote(p->token).text,
-             touches_number && ir_token_is_in_any_case(p->token, "f") ? "; numbers take no suffix"
-                                                                      : "");
-    return fail(p, at, remedy, "an operator is missing between '%s' and '%s'",
-                ir_quote(p->previous).text, ir_quote(p->token).text);
-}
-
-/* A complete value is followed by a token that cannot come next. `opener` is the '(' or '?' that is
- * still open, or NULL. */
-static ir_value fail_unexpected(parser *p, const char *opener)
-{
-    const char *at = p->token.start;
-    if (p->token.kind == TOKEN_STRAY)
-        return fail_stray(p);
-    if (p->token.kind == TOKEN_NUMBER || p->token.kind == TOKEN_NAME || *at == '(')
-        return fail_missing_operator(p);
-    if (at_decimal_comma(p))
-        return fail(p, at, decimal_comma_remedy, "a number cannot hold a comma");
-    if (*at == '!')
-        return fail(p, at, "write '!x' for not, and '!=' for not equal", "'!' follows a value");
-    if (*at == ':')
-        return fail(p, at, "write 'condition ? a : b'", "this ':' has no '?'");
-    if (opener && *opener == '?')
-        return fail(p, opener, "write 'condition ? a : b'", "this '?' has no ':'");
-    if (*at == ',')
-        return fail(p, at, "write one formula", "this ',' is not between a function's arguments");
-    if (opener)
-        return fail(p, opener, "add a ')'", "this '(' is never closed");
-    return fail(p, at, "remove it, or add a '('", "this ')' closes nothing");
-}
-
-/* Tokens and values */
-
-static ir_token advance(parser *p)
-{
-    p->previous = p->token;
-    p->token = ir_scan(p->token.start + p->token.length);
-    return p->previous;
-}
-
-static bool accept(parser *p, const char *symbol)
-{
-    if (!ir_token_is(p->token, symbol))
-        return false;
-    advance(p);
-    return true;
-}
-
-/* Passes on IR_NONE, which the builder would take for a lasting failure. */
-static ir_value as_type(parser *p, ir_type type, ir_value value)
-{
-    return value ? ir_convert(p->b, type, value) : IR_NONE;
-}
-
-static ir_value parse_formula(parser *p);
-static ir_value parse_unary(parser *p);
-
-/* All recursion but the few levels of precedence passes through here. */
-static ir_value parse_nested(parser *p, ir_value (*parse)(parser *))
-{
-    if (p->nesting == IR_INFIX_MAX_NESTING)
-        return fail(p, p->previous.start, "write it with fewer levels",
-                    "the formula is nested more than %d deep", IR_INFIX_MAX_NESTING);
-    p->nesting++;
-    const ir_value value = parse(p);
-    p->nesting--;
-    return value;
-}
-
-/* A formula between the previous token and `closer`. */
-static ir_value parse_enclosed(parser *p, const char *closer)
-{
-    const char *opener = p->previous.start;
-    const ir_value value = parse_nested(p, parse_formula);
-    return !value || accept(p, closer) ? value : fail_unexpected(p, opener);
-}
+    const ir_callees *callees;
+    ir_value *stack;
+    size_t depth, capacity;
+} evaluator;
 
 /* Names */
 
@@ -214,112 +73,90 @@ static const function *find_function(ir_token name)
     return NULL;
 }
 
+static const void *find_callee(const evaluator *e, ir_token name, size_t *arity)
+{
+    const ir_callees *c = e->callees;
+    return c ? c->find(c->context, name.start, name.length, find_function(name), arity) : NULL;
+}
+
 typedef bool spelling_test(ir_token token, const char *spelling);
 
 /* How many bindings match, and the first of them; failing that, the constant that does. */
-static size_t find_values(parser *p, ir_token name, spelling_test *matches, ir_value *first)
+static size_t find_values(evaluator *e, ir_token name, spelling_test *matches, ir_value *first)
 {
     size_t count = 0;
-    for (size_t i = 0; i < p->binding_count; i++)
-        if (matches(name, p->bindings[i].name) && count++ == 0)
-            *first = ir_convert(p->b, IR_F32, p->bindings[i].value);
+    for (size_t i = 0; i < e->binding_count; i++)
+        if (matches(name, e->bindings[i].name) && count++ == 0)
+            *first = e->bindings[i].value;
     for (size_t i = 0; i < COUNT(constants) && !count; i++)
         if (matches(name, constants[i].name) && count++ == 0)
-            *first = ir_f32(p->b, constants[i].value);
+            *first = ir_f32(e->b, constants[i].value);
     return count;
 }
 
-static ir_value resolve_name(parser *p, ir_token name)
+static ir_value resolve_name(evaluator *e, ir_token name)
 {
     ir_value value = IR_NONE;
-    if (find_values(p, name, ir_token_is, &value))
-        return value;
-    const size_t count = find_values(p, name, ir_token_is_in_any_case, &value);
+    if (find_values(e, name, ir_token_is, &value))
+        return ir_convert(e->b, IR_F32, value);
+    const size_t count = find_values(e, name, ir_token_is_in_any_case, &value);
     if (count == 1)
-        return value;
+        return ir_convert(e->b, IR_F32, value);
     if (count == 0 && find_function(name))
-        return fail(p, name.start, "put its arguments in parentheses, as in sqrt(x)",
-                    "'%s' is a function", ir_quote(name).text);
-    fail(p, name.start, "the names are:",
-         count ? "'%s' matches several names but for letter case" : "unknown name '%s'",
-         ir_quote(name).text);
-    for (size_t i = 0; i < p->binding_count; i++)
-        offer(p, p->bindings[i].name);
+        return ir_refuse(&e->reading, name.start, "put its arguments in parentheses, as in sqrt(x)",
+                         "'%s' is a function", ir_quote(name).text);
+    ir_refuse(&e->reading, name.start, "the names are:",
+              count ? "'%s' matches several names but for letter case" : "unknown name '%s'",
+              ir_quote(name).text);
+    for (size_t i = 0; i < e->binding_count; i++)
+        ir_offer(e->reading.error, e->bindings[i].name);
     for (size_t i = 0; i < COUNT(constants); i++)
-        offer(p, constants[i].name);
+        ir_offer(e->reading.error, constants[i].name);
     return IR_NONE;
 }
 
-static ir_value fail_unknown_function(parser *p, ir_token name)
+static bool check_function(evaluator *e, ir_token name)
 {
-    ir_value value;
-    if (find_values(p, name, ir_token_is_in_any_case, &value))
-        return fail_missing_operator(p);
-    fail(p, name.start, "the functions are:", "unknown function '%s'", ir_quote(name).text);
+    if (find_function(name) || find_callee(e, name, &(size_t){0}))
+        return true;
+    if (find_values(e, name, ir_token_is_in_any_case, &(ir_value){IR_NONE}))
+        return ir_refuse_product(&e->reading, name, ir_scan(name.start + name.length));
+    ir_refuse(&e->reading, name.start, "the functions are:", "unknown function '%s'",
+              ir_quote(name).text);
     for (size_t i = 0; i < COUNT(functions); i++)
-        offer(p, functions[i].name);
-    return IR_NONE;
+        ir_offer(e->reading.error, functions[i].name);
+    return false;
 }
 
-static ir_value fail_arity(parser *p, ir_token name, size_t count, bool has_decimal_comma)
+/* Operations */
+
+static ir_value *converted(evaluator *e, ir_type type, ir_value *values, size_t count)
 {
-    const function *called = find_function(name);
-    char usage[32];
-    snprintf(usage, sizeof usage, "write %s(%s)", called->name, called->arity == 1 ? "x" : "x, y");
-    return fail(p, name.start,
-                has_decimal_comma && count > called->arity ? decimal_comma_remedy : usage,
-                "%s takes %zu argument%s, but is given %zu", called->name, called->arity,
-                called->arity == 1 ? "" : "s", count);
+    for (size_t i = 0; i < count; i++)
+        values[i] = ir_convert(e->b, type, values[i]);
+    return values;
 }
 
-static ir_value parse_call(parser *p, ir_token name)
+static ir_value build_on(evaluator *e, ir_operation operation, const ir_value *x, size_t count)
 {
-    const function *called = find_function(name);
-    if (!called)
-        return fail_unknown_function(p, name);
-    const char *opener = advance(p).start;
-    ir_value arguments[MAX_OPERANDS] = {IR_NONE};
-    size_t count = 0;
-    bool has_decimal_comma = false;
-    for (; !accept(p, ")"); count++) {
-        has_decimal_comma |= at_decimal_comma(p);
-        if (count && !accept(p, ","))
-            return fail_unexpected(p, opener);
-        const ir_value argument = as_type(p, IR_F32, parse_nested(p, parse_formula));
-        if (!argument)
-            return IR_NONE;
-        if (count < called->arity)
-            arguments[count] = argument;
-    }
-    if (count != called->arity)
-        return fail_arity(p, name, count, has_decimal_comma);
-    return ir_build(p->b, called->operation, arguments[0], arguments[1], arguments[2]);
+    return ir_build(e->b, operation, x[0], count > 1 ? x[1] : IR_NONE, count > 2 ? x[2] : IR_NONE);
 }
 
-/* Grammar, tightest first */
-
-static ir_value parse_number(parser *p)
+static ir_value build_call(evaluator *e, const ir_syntax_item *call, ir_value *arguments)
 {
-    const ir_token number = advance(p);
-    char *end;
-    const float value = strtof(number.start, &end);
-    if (end != number.start + number.length)
-        return fail(p, number.start, "write it in decimal", "this number is hexadecimal");
-    if (isinf(value))
-        return fail(p, number.start, "the largest number is 3.4028235e38",
-                    "%s is too large for single precision", ir_quote(number).text);
-    return ir_f32(p->b, value);
-}
-
-static ir_value parse_primary(parser *p)
-{
-    if (p->token.kind == TOKEN_NUMBER)
-        return parse_number(p);
-    if (p->token.kind == TOKEN_NAME) {
-        const ir_token name = advance(p);
-        return ir_token_is(p->token, "(") ? parse_call(p, name) : resolve_name(p, name);
-    }
-    return accept(p, "(") ? parse_enclosed(p, ")") : fail_missing_operand(p);
+    static const char *const parameters[] = {"", "x", "x, y", "x, y, z"};
+    const function *called = find_function(call->token);
+    size_t arity;
+    const void *callee = find_callee(e, call->token, &arity);
+    if (!callee)
+        arity = called->arity;
+    if (call->operand_count != arity)
+        return ir_refuse_arity(&e->reading, call,
+                               callee ? ir_quote(call->token).text : called->name, arity,
+                               arity < COUNT(parameters) ? parameters[arity] : "x, y, z, ...");
+    converted(e, IR_F32, arguments, arity);
+    return callee ? e->callees->build(e->callees->context, e->b, callee, arguments)
+                  : build_on(e, called->operation, arguments, arity);
 }
 
 /* Squares and multiplies from the exponent's highest bit down. That order fixes the result. */
@@ -334,107 +171,80 @@ static ir_value multiply_out(ir_builder *b, ir_value base, int exponent)
     return exponent < 0 ? ir_div(b, ir_f32(b, 1.0f), power) : power;
 }
 
-static ir_value parse_power(parser *p)
+static ir_value build_power(evaluator *e, ir_token symbol, const ir_value *operands)
 {
-    ir_value base = parse_primary(p);
-    if (!base || !(accept(p, "^") || accept(p, "**")))
-        return base;
-    base = as_type(p, IR_F32, base);
-    const char *at = p->token.start;
-    const ir_value exponent = as_type(p, IR_F32, parse_nested(p, parse_unary));
-    if (!exponent)
-        return IR_NONE;
+    const ir_value base = operands[0], exponent = operands[1];
     ir_scalar known;
-    if (ir_is_constant(p->b, exponent, &known)) {
+    if (ir_is_constant(e->b, exponent, &known)) {
         if (known.f32 == 0.5f)
-            return ir_sqrt(p->b, base);
+            return ir_sqrt(e->b, base);
         if (fabsf(known.f32) <= MAX_MULTIPLIED_EXPONENT && known.f32 == floorf(known.f32))
-            return multiply_out(p->b, base, (int)known.f32);
+            return multiply_out(e->b, base, (int)known.f32);
     }
-    return fail(p, at, "write e^y as exp(y), and x^y, for a positive x, as exp(y * log(x))",
-                "an exponent must be a constant: 0.5, or a whole number from -%d to %d",
-                MAX_MULTIPLIED_EXPONENT, MAX_MULTIPLIED_EXPONENT);
+    return ir_refuse(&e->reading, ir_scan(symbol.start + symbol.length).start,
+                     "write e^y as exp(y), and x^y, for a positive x, as exp(y * log(x))",
+                     "an exponent must be a constant: 0.5, or a whole number from -%d to %d",
+                     MAX_MULTIPLIED_EXPONENT, MAX_MULTIPLIED_EXPONENT);
 }
 
-static ir_value parse_unary(parser *p)
+static ir_value build_item(evaluator *e, const ir_syntax_item *item, ir_value *x)
 {
-    if (!(accept(p, "-") || accept(p, "+") || accept(p, "!")))
-        return parse_power(p);
-    const char sign = *p->previous.start;
-    const ir_value operand =
-        as_type(p, sign == '!' ? IR_BOOL : IR_F32, parse_nested(p, parse_unary));
-    if (!operand || sign == '+')
-        return operand;
-    return sign == '!' ? ir_not(p->b, operand) : ir_neg(p->b, operand);
-}
-
-static const binary_operator *find_binary_operator(ir_token token)
-{
-    for (size_t i = 0; i < COUNT(binary_operators); i++)
-        if (ir_token_is(token, binary_operators[i].spelling))
-            return &binary_operators[i];
-    return NULL;
-}
-
-static ir_value parse_binary(parser *p, level loosest)
-{
-    ir_value left = parse_unary(p);
-    const binary_operator *last = NULL;
-    while (left) {
-        const binary_operator *next = find_binary_operator(p->token);
-        if (!next || next->level < loosest)
-            break;
-        /* C and mathematics read 0 < x < 1 differently. */
-        if (last && last->level == next->level &&
-            (next->level == LEVEL_EQUALITY || next->level == LEVEL_ORDER))
-            return fail(p, p->token.start, "join them with '&&', as in 'a < x && x < b'",
-                        "comparisons cannot be chained");
-        advance(p);
-        const ir_type type = next->level <= LEVEL_AND ? IR_BOOL : IR_F32;
-        left = as_type(p, type, left);
-        const ir_value right = as_type(p, type, parse_binary(p, next->level + 1));
-        if (!right)
-            return IR_NONE;
-        left = next->swaps_operands ? ir_build(p->b, next->operation, right, left, IR_NONE)
-                                    : ir_build(p->b, next->operation, left, right, IR_NONE);
-        last = next;
+    switch (item->kind) {
+    case SYNTAX_NUMBER:
+        return ir_f32(e->b, item->number);
+    case SYNTAX_NAME:
+        return resolve_name(e, item->token);
+    case SYNTAX_CALL:
+        return build_call(e, item, x);
+    case SYNTAX_POWER:
+        return build_power(e, item->token, converted(e, IR_F32, x, 2));
+    case SYNTAX_CHOICE:
+        converted(e, IR_F32, x + 1, 2);
+        return build_on(e, OP_SELECT, converted(e, IR_BOOL, x, 1), 3);
+    default:
+        converted(e, operators[item->kind].operand_type, x, item->operand_count);
+        if (operators[item->kind].swaps_operands)
+            return ir_build(e->b, operators[item->kind].operation, x[1], x[0], IR_NONE);
+        return build_on(e, operators[item->kind].operation, x, item->operand_count);
     }
-    return left;
 }
 
-static ir_value parse_formula(parser *p)
+static bool evaluate_item(void *context, const ir_syntax_item *item)
 {
-    ir_value condition = parse_binary(p, LEVEL_OR);
-    if (!condition || !accept(p, "?"))
-        return condition;
-    condition = as_type(p, IR_BOOL, condition);
-    const ir_value if_true = as_type(p, IR_F32, parse_enclosed(p, ":"));
-    if (!if_true)
-        return IR_NONE;
-    const ir_value if_false = as_type(p, IR_F32, parse_nested(p, parse_formula));
-    return if_false ? ir_select(p->b, condition, if_true, if_false) : IR_NONE;
+    evaluator *e = context;
+    if (item->kind == SYNTAX_FUNCTION)
+        return check_function(e, item->token);
+    if (e->depth == e->capacity) {
+        e->capacity = 2 * e->capacity + 16;
+        ir_value *stack = reallocarray(e->stack, e->capacity, sizeof *stack);
+        if (!stack)
+            return ir_fail(e->b, "out of memory");
+        e->stack = stack;
+    }
+    e->depth -= item->operand_count;
+    ir_value *top = &e->stack[e->depth++];
+    *top = build_item(e, item, top);
+    return *top != IR_NONE;
 }
 
-static ir_value parse_text(parser *p)
+ir_value ir_parse_infix_calling(ir_builder *b, const char *text, const ir_binding *bindings,
+                                size_t binding_count, const ir_callees *callees,
+                                ir_syntax_error *error)
 {
-    if (strnlen(p->text, IR_INFIX_MAX_BYTES + 1) > IR_INFIX_MAX_BYTES)
-        return fail(p, p->text, "shorten it", "the formula is longer than %d bytes",
-                    IR_INFIX_MAX_BYTES);
-    p->token = ir_scan(p->text);
-    const ir_value value = as_type(p, IR_F32, parse_formula(p));
-    return !value || p->token.kind == TOKEN_END ? value : fail_unexpected(p, NULL);
+    evaluator e = {b, {text, error}, bindings, binding_count, callees, .stack = NULL};
+    *error = (ir_syntax_error){0};
+    ir_environment saved;
+    if (!ir_enter_default_environment(&saved))
+        return ir_refuse(&e.reading, text, "", "out of memory");
+    const bool read = ir_read_formula(&e.reading, evaluate_item, &e);
+    const ir_value value = read ? ir_convert(b, IR_F32, e.stack[0]) : IR_NONE;
+    ir_leave_default_environment(&saved);
+    free(e.stack);
+    return ir_failure(b) ? ir_refuse(&e.reading, text, "", "%s", ir_failure(b)) : value;
 }
 
 ir_value ir_parse_infix(ir_builder *b, const char *text, const ir_binding *bindings,
                         size_t binding_count, ir_syntax_error *error)
 {
-    parser p = {
-        .b = b, .text = text, .bindings = bindings, .binding_count = binding_count, .error = error};
-    *error = (ir_syntax_error){0};
-    ir_environment saved;
-    if (!ir_enter_default_environment(&saved))
-        return fail(&p, text, "", "out of memory");
-    const ir_value value = parse_text(&p);
-    ir_leave_default_environment(&saved);
-    return ir_failure(b) ? fail(&p, text, "", "%s", ir_failure(b)) : value;
+    return ir_parse_infix_calling(b, text, bindings, binding_count, NULL, error);
 }

@@ -24,4 +24,17 @@ typedef struct {
 ir_value ir_parse_infix(ir_builder *b, const char *text, const ir_binding *bindings,
                         size_t binding_count, ir_syntax_error *error);
 
+/* Functions of the caller's own, on f32. `find` returns the callee of that name, or NULL; it is
+ * told whether the language has such a function, which a callee hides. */
+typedef struct {
+    const void *(*find)(void *context, const char *name, size_t length, bool is_built_in,
+                        size_t *arity);
+    ir_value (*build)(void *context, ir_builder *b, const void *callee, const ir_value *arguments);
+    void *context;
+} ir_callees;
+
+ir_value ir_parse_infix_calling(ir_builder *b, const char *text, const ir_binding *bindings,
+                                size_t binding_count, const ir_callees *callees,
+                                ir_syntax_error *error);
+
 #endif

@@ -41,6 +41,7 @@ static const struct {
     {"=", "write '==' to compare; a formula has no left-hand side"},
     {"&", "write '&&' for and"},
     {"|", "write '||' for or, and abs(x) for a magnitude"},
+    {"`", "end the name with another '`'"},
     {";", "separate arguments with ','"},
     {"[", bracket_remedy},
     {"]", bracket_remedy},
@@ -94,11 +95,17 @@ static size_t number_length(const char *text)
     return length;
 }
 
-/* Names may be in any script: what is not ASCII is a letter unless it is known to be none. */
+/* Names may be in any script: what is not ASCII is a letter unless it is known to be none. They may
+ * hold dots, and between backticks anything. */
 static size_t name_length(const char *text)
 {
+    if (*text == '`') {
+        const size_t inside = strcspn(text + 1, "`\n");
+        return inside && text[inside + 1] == '`' ? inside + 2 : 0;
+    }
     const char *at = text;
     while (isalnum((unsigned char)*at) || *at == '_' ||
+           (*at == '.' && at > text && isalnum((unsigned char)at[1])) ||
            (!isascii(*at) && !blank_length(at) && !scan_stray(at).remedy))
         at++;
     return (size_t)(at - text);
