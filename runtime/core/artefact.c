@@ -29,17 +29,30 @@ static long merit(const kgen_device *device, const kgen_artefact *artefact)
     return number <= sm_number(device->info.target) ? number : 0;
 }
 
+typedef struct {
+    char text[24];
+} version_name;
+
+static version_name name_version(const driver *d, uint32_t version)
+{
+    version_name name;
+    snprintf(name.text, sizeof name.text, "%u.%u", version / d->major_unit,
+             version % d->major_unit / d->minor_unit);
+    return name;
+}
+
 static kgen_status fail_old_driver(const kgen_device *device, const kgen_manifest *manifest,
                                    const kgen_artefact *artefact, const char *held,
                                    kgen_error *error)
 {
     return kgen_fail(error, KGEN_ERROR_UNSUPPORTED,
-                     "%s (%s) has %s version %u, but the %s code in bundle '%.200s' needs %u; "
+                     "%s (%s) has %s version %s, but the %s code in bundle '%.200s' needs %s; "
                      "the bundle holds %s\nupdate the driver, or add a target for an older one: "
                      "`kgen targets` lists them",
                      device->info.name, device->info.description, device->driver->title,
-                     device->info.driver_version, artefact->target, manifest->name,
-                     artefact->least_driver, held);
+                     name_version(device->driver, device->info.driver_version).text,
+                     artefact->target, manifest->name,
+                     name_version(device->driver, artefact->least_driver).text, held);
 }
 
 static kgen_status fail_no_artefact(const kgen_device *device, const kgen_manifest *manifest,

@@ -21,6 +21,9 @@ typedef struct {
 /* The driver's codes are small, so they keep their values as `int`. */
 #define CUDA(device, symbol, ...) ((int)((cuda_device *)(device))->functions.symbol(__VA_ARGS__))
 
+#define AFTER_A_FAULT \
+    "check the kernel's buffers and counts; CUDA works again only in a new process"
+
 static const driver_code codes[] = {
     {CUDA_ERROR_INVALID_VALUE, KGEN_ERROR_ARGUMENT, NULL},
     {CUDA_ERROR_OUT_OF_MEMORY, KGEN_ERROR_MEMORY, "make the problem smaller, or free the device"},
@@ -36,6 +39,8 @@ static const driver_code codes[] = {
      "update the driver, or generate for an earlier GPU"},
     {CUDA_ERROR_JIT_COMPILATION_DISABLED, KGEN_ERROR_DRIVER, "unset CUDA_DISABLE_PTX_JIT"},
     {CUDA_ERROR_NOT_READY, KGEN_ERROR_ARGUMENT, "wait for both events first"},
+    {CUDA_ERROR_ILLEGAL_ADDRESS, KGEN_ERROR_DRIVER, AFTER_A_FAULT},
+    {CUDA_ERROR_MISALIGNED_ADDRESS, KGEN_ERROR_DRIVER, AFTER_A_FAULT},
     {CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, KGEN_ERROR_ARGUMENT, "use smaller groups"},
     {CUDA_ERROR_SYSTEM_DRIVER_MISMATCH, KGEN_ERROR_NO_DEVICE,
      "libcuda and the kernel module differ in version: reboot, or install the driver again"},
@@ -298,6 +303,8 @@ const driver cuda_driver = {
     .kind = KGEN_DRIVER_CUDA,
     .format = KGEN_FORMAT_PTX,
     .title = "CUDA",
+    .major_unit = 1000,
+    .minor_unit = 10,
     .library = {.files = {"libcuda.so.1"},
                 .stand_in = "libcuda.so.1",
                 .symbols = CUDA_FUNCTIONS(FUNCTION_NAME),

@@ -64,6 +64,8 @@ typedef struct CUfunc_st *CUfunction;
     X(CUDA_ERROR_UNSUPPORTED_PTX_VERSION, 222)            \
     X(CUDA_ERROR_JIT_COMPILATION_DISABLED, 223)           \
     X(CUDA_ERROR_NOT_READY, 600)                          \
+    X(CUDA_ERROR_ILLEGAL_ADDRESS, 700)                    \
+    X(CUDA_ERROR_MISALIGNED_ADDRESS, 716)                 \
     X(CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, 701)            \
     X(CUDA_ERROR_SYSTEM_DRIVER_MISMATCH, 803)             \
     X(CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE, 804)     \

@@ -58,6 +58,7 @@ static kgen_status start(const source *from, library_choice choice, kgen_device 
     if (d->start(made, count, error) != KGEN_OK) {
         if (error)
             error->status = KGEN_ERROR_NO_DEVICE;
+        default_remedy(error, d->library.remedy);
         return KGEN_ERROR_NO_DEVICE;
     }
     if (*count == 0)

@@ -1,6 +1,8 @@
 /* The bracket round every call into a driver, and the messages for its failures. */
 #include "runtime/core/driver.h"
 
+#include <string.h>
+
 bool call_enter(driver_call *call, kgen_device *device)
 {
     *call = (driver_call){device, ALREADY_CURRENT, 0};
@@ -29,6 +31,12 @@ kgen_status driver_check(kgen_device *device, int code, const char *action, kgen
                      "%s: cannot %s: %s (%s error %d)%s%s", device->info.name, action,
                      text ? text : "the driver failed", device->driver->title, code,
                      row->remedy ? "\n" : "", row->remedy ? row->remedy : "");
+}
+
+void default_remedy(kgen_error *error, const char *remedy)
+{
+    if (error && !strchr(error->message, '\n'))
+        kgen_fail(error, error->status, "%s\n%s", error->message, remedy);
 }
 
 kgen_status fail_host_memory(kgen_error *error)

@@ -85,6 +85,7 @@ struct driver {
     kgen_driver kind;
     kgen_format format;
     const char *title;
+    uint32_t major_unit, minor_unit; /* of its version number */
     library_description library;
     size_t device_size, functions_offset;
     const driver_code *codes;                              /* ends with code 0 */
@@ -154,6 +155,9 @@ kgen_status call_leave(driver_call *call, const char *action, kgen_error *error)
 
 /* KGEN_OK for code 0; else a failure in the driver's own words. */
 kgen_status driver_check(kgen_device *device, int code, const char *action, kgen_error *error);
+
+/* Gives the failure this remedy, unless it has one. */
+void default_remedy(kgen_error *error, const char *remedy);
 
 kgen_status fail_host_memory(kgen_error *error);
 kgen_status fail_other_device(const char *object, const char *other, kgen_error *error);

@@ -280,6 +280,8 @@ const driver hip_driver = {
     .kind = KGEN_DRIVER_HIP,
     .format = KGEN_FORMAT_HSACO,
     .title = "HIP",
+    .major_unit = 10000000,
+    .minor_unit = 100000,
     .library = {.files = {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5",
                           "libamdhip64.so"},
                 .root_variable = "ROCM_PATH",

@@ -57,7 +57,7 @@ static bool try_file(search *s, const char *file, int flags, bool accept_stand_i
             snprintf(s->reason, sizeof s->reason, "%s", reason);
         return false;
     }
-    /* Once a stand-in is loaded, the loader also offers it under the real driver's name. */
+    /* A stand-in that is preloaded, or on the library path, must not pass for a GPU. */
     if (accept_stand_in || !library_is_stand_in(s->library, handle)) {
         const char *missing = bind_symbols(s, handle);
         if (!missing) {
@@ -99,14 +99,8 @@ static kgen_status find_real(search *s, library_choice choice, kgen_error *error
 static kgen_status find_stand_in(search *s, kgen_error *error)
 {
     char path[PATH_MAX];
-    if (stand_in_path(s->library, path)) {
-        /* The first library loaded under a name keeps it, so let the real driver be the first. */
-        void *real = dlopen(s->library->stand_in, OPEN_FLAGS);
-        if (real)
-            dlclose(real);
-        if (try_file(s, path, 0, true))
-            return KGEN_OK;
-    }
+    if (stand_in_path(s->library, path) && try_file(s, path, 0, true))
+        return KGEN_OK;
     return kgen_fail(error, KGEN_ERROR_NO_DEVICE,
                      "cannot load the simulator: %s\nset KGEN_SIMULATORS to the folder that holds "
                      "%s, which is lib/kgen/simulators in a build",

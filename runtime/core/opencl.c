@@ -75,6 +75,9 @@ static kgen_status start(kgen_device *device, int *count, kgen_error *error)
     const uint64_t types = CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR;
     cl_platform_id platforms[MAX_PLATFORMS];
     uint32_t platform_count = 0;
+    /* While one thread starts PoCL, it tells the others that it has no device, or crashes them. */
+    static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&starting);
     int code = CL(cl, clGetPlatformIDs, MAX_PLATFORMS, platforms, &platform_count);
     for (uint32_t i = 0; code == 0 && i < at_most(platform_count, MAX_PLATFORMS); i++) {
         uint32_t room = MAX_DEVICES - cl->listed_count, found = 0;
@@ -82,6 +85,7 @@ static kgen_status start(kgen_device *device, int *count, kgen_error *error)
         if (CL(cl, clGetDeviceIDs, platforms[i], types, room, next, &found) == 0)
             cl->listed_count += at_most(found, room);
     }
+    pthread_mutex_unlock(&starting);
     *count = (int)cl->listed_count;
     return driver_check(device, code, "find a driver", error);
 }
@@ -463,6 +467,8 @@ const driver opencl_driver = {
     .kind = KGEN_DRIVER_OPENCL,
     .format = KGEN_FORMAT_OPENCL_C,
     .title = "OpenCL",
+    .major_unit = 1,
+    .minor_unit = 1,
     .library = {.files = {"libOpenCL.so.1"},
                 .symbols = OPENCL_FUNCTIONS(FUNCTION_NAME),
                 .remedy = INSTALL},

@@ -28,6 +28,8 @@ static bool is_source(const kgen_program *program)
 bool kgen_program_fits(const kgen_program *program, const kgen_schedule *schedule)
 {
     const kgen_device *device = program->device;
+    if (!schedule)
+        return true;
     if (schedule->local_bytes > device->info.local_bytes)
         return false;
     for (size_t i = 0; i < program->manifest->kernel_count; i++) {
@@ -93,6 +95,7 @@ static kgen_status load_module(kgen_program *program, const kgen_schedule *sched
     if (status == KGEN_OK)
         return status;
     *module = NULL;
+    default_remedy(error, "generate it again with `kgen SPEC`, or update the driver");
     if (error && request.log[0])
         kgen_fail(error, status, "%s\n%.*s", error->message, (int)sizeof request.log, request.log);
     return status;

@@ -172,7 +172,7 @@ KGEN_API const kgen_artefact *kgen_program_artefact(const kgen_program *program)
 KGEN_API const kgen_schedule *kgen_program_schedule(const kgen_program *program);
 
 /* Whether the device has the group size and local memory that one of the bundle's schedules needs.
- */
+ * NULL, the program's own, always fits. */
 KGEN_API bool kgen_program_fits(const kgen_program *program, const kgen_schedule *schedule);
 
 /* Finds a kernel under one of the bundle's schedules; NULL means kgen_program_schedule(). OpenCL
