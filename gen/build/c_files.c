@@ -16,10 +16,7 @@ static bool is_digit(char c)
 
 const char *c_identifier(job *j, const char *name)
 {
-    char *identifier = job_allocate(j, strlen(name) + 2, 1), *end = identifier;
-    /* kgen_bundle is a type of the runtime. */
-    if (is_digit(name[0]) || strcmp(name, "kgen") == 0)
-        *end++ = '_';
+    char *identifier = job_allocate(j, strlen(name) + 1, 1), *end = identifier;
     for (const char *at = name; *at; at++) {
         bool continues_character = at > name && (*at & 0xc0) == 0x80;
         if (is_digit(*at) || (*at >= 'a' && *at <= 'z') || (*at >= 'A' && *at <= 'Z'))
@@ -27,7 +24,9 @@ const char *c_identifier(job *j, const char *name)
         else if (!continues_character)
             *end++ = '_';
     }
-    return identifier;
+    /* The runtime has a kgen_bundle and a kgen_program_bundle. */
+    bool taken = strcmp(identifier, "kgen") == 0 || strcmp(identifier, "kgen_program") == 0;
+    return taken || is_digit(identifier[0]) ? job_format(j, "_%s", identifier) : identifier;
 }
 
 void print_c_string(FILE *out, const char *bytes, size_t size)

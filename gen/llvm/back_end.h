@@ -8,7 +8,7 @@
 
 typedef struct {
     const char *triple;
-    const char *prelude; /* under templates/ */
+    const char *prelude;       /* under templates/ */
     uint32_t most_local_bytes; /* that a kernel may declare; 0 if LLVM checks that itself */
     LLVMCodeGenFileType file_type;
     void (*initialise)(void);

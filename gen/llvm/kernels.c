@@ -99,8 +99,8 @@ static unsigned attribute_kind(const char *name)
 /* Internal names may repeat between modules, and whatever no kept kernel uses is dropped. */
 static void hide_the_rest(const selection *s)
 {
-    LLVMAttributeRef always_inline = LLVMCreateEnumAttribute(LLVMGetModuleContext(s->module),
-                                                             attribute_kind("alwaysinline"), 0);
+    LLVMAttributeRef always_inline =
+        LLVMCreateEnumAttribute(LLVMGetModuleContext(s->module), attribute_kind("alwaysinline"), 0);
     for (LLVMValueRef f = LLVMGetFirstFunction(s->module); f; f = LLVMGetNextFunction(f)) {
         if (LLVMIsDeclaration(f))
             continue;

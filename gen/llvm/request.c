@@ -105,7 +105,9 @@ static bool read_option(job *j, int option, const char *value, request *r)
     case 'k':
         r->has_table = true;
         JOB_APPEND(j, s->kernels, s->kernel_count,
-                   (kernel_row){.name = job_copy(j, value, strcspn(value, "(")), .signature = value, .schedule = s->name});
+                   (kernel_row){.name = job_copy(j, value, strcspn(value, "(")),
+                                .signature = value,
+                                .schedule = s->name});
         return true;
     case 'D':
     case 'I':

@@ -100,9 +100,9 @@ bool signatures_check(job *j, const unit *u)
 
     struct CXUnsavedFile file = {"unit.cl", u->text, strlen(u->text)};
     CXIndex index = clang_createIndex(false, false);
-    CXTranslationUnit parsed = clang_parseTranslationUnit(
-        index, file.Filename, command.arguments, (int)command.argument_count, &file, 1,
-        CXTranslationUnit_SkipFunctionBodies);
+    CXTranslationUnit parsed = clang_parseTranslationUnit(index, file.Filename, command.arguments,
+                                                          (int)command.argument_count, &file, 1,
+                                                          CXTranslationUnit_SkipFunctionBodies);
     bool ok = parsed || fail_run(j, "libclang cannot read %s", u->request->input_name);
     if (ok) {
         ok = !clang_visitChildren(clang_getTranslationUnitCursor(parsed), visit, &(checker){j, u});

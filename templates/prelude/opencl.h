@@ -1,5 +1,6 @@
 /* The prelude for a driver's own OpenCL compiler, which brings the built-in functions. For PTX and
- * HSACO, kgen-cc first reads another prelude with the same guard, which then stands in its place. */
+ * HSACO, kgen-cc first reads another prelude with the same guard, which then stands in its place.
+ */
 #ifndef KGEN_PRELUDE
 #define KGEN_PRELUDE
 
