@@ -10,6 +10,12 @@
 enum { GLOBAL_SPACE = 1, LOCAL_SPACE = 3 }; /* alike in both back ends */
 enum { MOST_GROUP_ITEMS = 1024 };
 
+/* Each function is unrolled, and its arrays put in registers, before it is copied to its callers.
+ * Left to default<O3>, which inlines first, that is done to every copy and takes twice as long. */
+static const char inlining[] = "globaldce,cgscc(inline<only-mandatory>,function("
+                               "sroa,simplifycfg,loop(loop-rotate,loop-unroll-full),"
+                               "instcombine<no-verify-fixpoint>,simplifycfg,sroa)),globaldce";
+
 typedef struct {
     LLVMValueRef function;
     kernel_row row;
@@ -197,7 +203,7 @@ bool kernels_select(job *j, const unit *u, LLVMTargetMachineRef machine, LLVMMod
         if (!keep_row(&s, &u->rows[i]))
             return false;
     hide_the_rest(&s);
-    if (!run_passes(j, machine, module, "globaldce,always-inline,globaldce"))
+    if (!run_passes(j, machine, module, inlining))
         return false;
 
     for (const kept_kernel *k = s.kept; k < s.kept + s.kept_count; k++) {
