@@ -31,15 +31,24 @@ static void remember_input(job *j, FILE *stream)
     j->inputs = input;
 }
 
+FILE *file_open(job *j, const char *path)
+{
+    FILE *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
+    if (!stream) {
+        fail_input(j, (location){.file = path}, "cannot open the file: %s", strerror(errno));
+        advise(j, "check the path and its permissions");
+        return NULL;
+    }
+    remember_input(j, stream);
+    return stream;
+}
+
 bool file_read(job *j, const char *path, size_t most_bytes, kgen_bytes *contents)
 {
     location where = {.file = path};
-    FILE *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
-    if (!stream) {
-        fail_input(j, where, "cannot open the file: %s", strerror(errno));
-        return advise(j, "check the path and its permissions");
-    }
-    remember_input(j, stream);
+    FILE *stream = file_open(j, path);
+    if (!stream)
+        return false;
 
     text_stream text;
     FILE *gathered = text_open(j, &text);

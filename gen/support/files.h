@@ -7,8 +7,11 @@
 
 #include <kgen/bundle.h>
 
-/* Reads a whole file ("-" is standard input) into the arena, with an uncounted NUL after it, and
- * remembers it as an input, which no output may then replace. */
+/* Opens a file ("-" is standard input) and remembers it as an input, which no output may then
+ * replace. The caller closes it. */
+FILE *file_open(job *j, const char *path);
+
+/* Reads a whole file, opened so, into the arena, with an uncounted NUL after it. */
 bool file_read(job *j, const char *path, size_t most_bytes, kgen_bytes *contents);
 
 /* Creates the folder and its parents. */

@@ -13,6 +13,9 @@ typedef enum { NPY_F32, NPY_U8, NPY_BOOL } npy_type;
  * 1. The rank is at most 32. */
 void npy_write(FILE *stream, npy_type type, const size_t *shape, size_t rank, const void *data);
 
+/* Only what stands before the elements. For two dimensions it is 128 bytes, whatever they are. */
+void npy_write_header(FILE *stream, npy_type type, const size_t *shape, size_t rank);
+
 typedef struct {
     const char *name;
     size_t components; /* of one cell, side by side; 2 are written as 3, the last being 0 */

@@ -14,15 +14,12 @@ static const struct {
     size_t bytes;
 } types[] = {[NPY_F32] = {"<f4", 4}, [NPY_U8] = {"|u1", 1}, [NPY_BOOL] = {"|b1", 1}};
 
-void npy_write(FILE *stream, npy_type type, const size_t *shape, size_t rank, const void *data)
+void npy_write_header(FILE *stream, npy_type type, const size_t *shape, size_t rank)
 {
     assert(rank <= MOST_RANK);
     char dimensions[MOST_RANK * sizeof "18446744073709551615,"] = "";
-    size_t count = 1;
-    for (size_t i = 0, used = 0; i < rank; i++) {
+    for (size_t i = 0, used = 0; i < rank; i++)
         used += snprintf(dimensions + used, sizeof dimensions - used, "%zu,", shape[i]);
-        count *= shape[i];
-    }
     char dictionary[sizeof dimensions + 64];
     size_t length = snprintf(dictionary, sizeof dictionary,
                              "{'descr': '%s', 'fortran_order': False, 'shape': (%s)}",
@@ -34,6 +31,14 @@ void npy_write(FILE *stream, npy_type type, const size_t *shape, size_t rank, co
     fwrite(magic_and_version, 1, sizeof magic_and_version, stream);
     fwrite(&padded, sizeof padded, 1, stream);
     fprintf(stream, "%-*s\n", padded - 1, dictionary);
+}
+
+void npy_write(FILE *stream, npy_type type, const size_t *shape, size_t rank, const void *data)
+{
+    npy_write_header(stream, type, shape, rank);
+    size_t count = 1;
+    for (size_t i = 0; i < rank; i++)
+        count *= shape[i];
     if (count > 0)
         fwrite(data, types[type].bytes, count, stream);
 }

@@ -1,0 +1,36 @@
+/* A user's file, read in pieces. Text arrives without its byte-order mark, and UTF-16 as UTF-8. */
+#ifndef KGEN_FORMATS_INPUT_H
+#define KGEN_FORMATS_INPUT_H
+
+#include "gen/support/job.h"
+
+#include <iconv.h>
+
+typedef struct {
+    const char *name; /* as messages call it */
+    FILE *stream;
+    bool decoding;
+    iconv_t decoder;
+    char ahead[4096]; /* read from the stream, and not yet handed on */
+    size_t ahead_count;
+} input;
+
+/* "-" is standard input. No output may then replace the file. */
+input *input_open(job *j, const char *path);
+
+/* Accepts NULL. */
+void input_close(input *in);
+
+/* Before the first read: whether the file opens with these bytes. */
+bool input_begins_with(const input *in, const char *bytes);
+
+/* Bytes as they are: fewer than `size` only at the end of the file. */
+bool input_read_bytes(job *j, input *in, void *target, size_t size, size_t *count);
+
+/* Up to `size` bytes of text, which must be at least 4; none only at the end of the file. */
+bool input_read_text(job *j, input *in, char *target, size_t size, size_t *count);
+
+/* The whole of a text file, ended by a NUL. */
+char *input_read_all(job *j, const char *path, size_t most_bytes);
+
+#endif
