@@ -7,10 +7,11 @@
 
 #define DIGITS "0123456789"
 
-const char *slip_in_characters(const char *text)
+static const char *lookalike_in(const char *text)
 {
     static const char quotes[] = "replace the curly quotes with straight ones: \"";
     static const char dash[] = "replace the typographic dash with a plain minus: -";
+    static const char wide[] = "replace the full-width characters with plain ones";
     static const struct {
         const char *character, *remedy;
     } lookalikes[] = {
@@ -24,10 +25,22 @@ const char *slip_in_characters(const char *text)
         {"\u2014", dash},
         {"\u00a0", "replace the no-break space with a plain one"},
         {"\u200b", "remove the invisible zero-width space"},
+        {"\ufeff", "remove the invisible byte order mark"},
+        {"\u3000", wide},
+        {"\xef\xbc", wide}, /* how U+FF00 to U+FF3F begin */
+        {"\xef\xbd", wide}, /* and U+FF40 to U+FF7F */
     };
     for (size_t i = 0; i < COUNT_OF(lookalikes); i++)
         if (strstr(text, lookalikes[i].character))
             return lookalikes[i].remedy;
+    return NULL;
+}
+
+const char *slip_in_characters(const char *text)
+{
+    const char *remedy = lookalike_in(text);
+    if (remedy)
+        return remedy;
     if (strchr(text, '#') || strstr(text, "//"))
         return "a comment begins with a space and #";
     if (*text && strchr(",;", text[strlen(text) - 1]))
@@ -113,6 +126,20 @@ const char *slip_in_list(job *j, const spec_node *node, size_t length)
                : NULL;
 }
 
+/* `text` has no comment, and `margin` says whether it is without indentation. */
+static const char *slip_in_form(job *j, const char *text, bool margin)
+{
+    if (strncmp(text, "```", 3) == 0)
+        return "remove the code fence, ```, here and at the end";
+    const char *remedy = lookalike_in(text);
+    if (!remedy)
+        remedy = slip_in_entry(j, text);
+    bool prose = margin && isalpha((unsigned char)*text) && !strchr(text, ':');
+    if (!remedy && (prose || *text == ';' || strncmp(text, "//", 2) == 0))
+        return "put a colon after a key, and begin a title or a comment with #";
+    return remedy;
+}
+
 static bool slip_in_line(job *j, const source *s, size_t line)
 {
     const char *start = s->lines[line] + (line == 0 ? s->start : 0);
@@ -124,7 +151,7 @@ static bool slip_in_line(job *j, const source *s, size_t line)
         advise(j, "indent with spaces");
         return true;
     }
-    const char *remedy = slip_in_entry(j, text + indent);
+    const char *remedy = slip_in_form(j, text + indent, indent == 0 && s->start == 0);
     if (remedy) {
         fail_input(j, where, "this line is not of the form 'key: value'");
         advise(j, "%s", remedy);

@@ -43,8 +43,9 @@ class Generate(harness.KgenTest):
         spec = self.write("a $b #c/d:e.yaml", SPEC + "name: case\n")
         self.kgen(spec.relative_to(self.folder), *OPENCL, "-o", "out put", "--depfile", "case.d")
         self.write("Makefile", "include case.d\n%.kgb:\n\ttrue\n")
-        for changed, stale in (0, False), (2**32, True):
+        for changed, stale in (999, False), (1001, True):
             os.utime(spec, (changed, changed))
+            os.utime(self.folder / "out put" / "case.kgb", (1000, 1000))
             question = ["make", "--question", "out put/case.kgb"]
             self.assertEqual(subprocess.call(question, cwd=self.folder), int(stale))
 
@@ -116,8 +117,10 @@ class NothingIsLost(harness.KgenTest):
 
     def test_a_report_that_cannot_be_written_is_a_failure(self):
         for arguments in ["targets"], ["targets", "--json"]:
-            with open("/dev/full", "wb") as full:
-                result = self.run_plainly(*arguments, stdout=full)
+            reader, writer = os.pipe()
+            os.close(reader)
+            result = self.run_plainly(*arguments, stdout=writer)
+            os.close(writer)
             self.assertEqual(result.returncode, 1)
             self.assertIn(b"cannot write to standard output", result.stderr)
 

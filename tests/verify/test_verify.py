@@ -128,6 +128,9 @@ class BadInput(harness.KgenTest):
             ("[]", "not a file of saved digests"),
             ('{"results": []}', "not a file of saved digests"),
             (SAVED.replace('"version": 1', '"version": 2'), "of version 2"),
+            (SAVED.replace('"version": 1', '"version": "1"'), '"version" must be a whole'),
+            (SAVED.replace('"version": 1', '"version": 1.0'), '"version" must be a whole'),
+            (f"```json\n{SAVED}```\n", "near '`'"),
             (SAVED.replace(DIGESTS["vecadd 1"], "12345"), "bundle 1 of the saved digests"),
             (SAVED.replace('"digests":', '"digest":'), "bundle 1 of the saved digests"),
         ]:

@@ -61,8 +61,9 @@ static bool run_on(job *j, const subject *s, kgen_device *device, run_request *r
 {
     kgen_bundle *bundle = subject_open_for(j, s, device);
     workbench bench = {0};
-    bool ok = bundle && workbench_open(j, device, bundle, &bench) &&
-              s->family->run(j, &bench, request) && commit_outputs(j);
+    bool ok = bundle && workbench_open(j, device, bundle, &bench);
+    guard_staged_files(j); /* the LLVM in a driver installs handlers of its own */
+    ok = ok && s->family->run(j, &bench, request) && commit_outputs(j);
     workbench_close(&bench);
     kgen_bundle_close(bundle);
     return ok;

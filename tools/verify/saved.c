@@ -108,8 +108,11 @@ static bool check_layout(job *j, location where, const json_t *saved)
                    version, SAVED_VERSION);
         return advise(j, "use the kgen that saved them, or a later one");
     }
-    if (!ours || version < 1 || !json_is_array(bundles))
+    if (!ours || !json_is_array(bundles))
         return fail_input(j, where, "this is not a file of saved digests");
+    if (version < 1)
+        return fail_input(j, where,
+                          "\"version\" must be a whole number, without quotes or a point");
     for (size_t i = 0; i < json_array_size(bundles); i++) {
         const json_t *entry = json_array_get(bundles, i);
         if (!text_of(entry, "name") || !text_of(entry, "family") ||
