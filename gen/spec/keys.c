@@ -18,8 +18,10 @@ bool check_version(job *j, const spec_node *node)
 {
     int64_t version;
     if (!node_integer(j, node, "version", &version) ||
-        !node_in_range(j, node, "version", (double)version, 1, INFINITY))
+        !node_in_range(j, node, "version", (double)version, 1, INFINITY)) {
+        j->error.remedy = NULL; /* advice on writing numbers would mislead whoever wrote 0.1.0 */
         return advise(j, "this is the version of the spec format: write %d", SPEC_VERSION);
+    }
     if (version <= SPEC_VERSION)
         return true;
     fail_input(j, node->where, "the spec has version %" PRId64 ", but kgen %s reads up to %d",

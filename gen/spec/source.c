@@ -55,7 +55,10 @@ static size_t characters(const char *text, size_t bytes)
 
 location source_locate(const source *s, size_t line, size_t column)
 {
-    if (line == 0)
+    if (s->line_count > 0 && line >= s->line_count) { /* libyaml ends an unfinished last line */
+        line = s->line_count - 1;
+        column = characters(s->lines[line], strlen(s->lines[line]));
+    } else if (line == 0)
         column += characters(s->text, s->start);
     return (location){s->file, (int)line + 1, (int)column + 1,
                       line < s->line_count ? s->lines[line] : NULL};

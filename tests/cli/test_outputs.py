@@ -104,7 +104,9 @@ class NothingIsLost(harness.KgenTest):
 
     def run_plainly(self, *arguments, **options):
         command = [harness.KGEN, *arguments]
-        return subprocess.run(command, cwd=self.folder, stderr=subprocess.PIPE, **options)
+        return subprocess.run(
+            command, cwd=self.folder, stderr=subprocess.PIPE, check=False, **options
+        )
 
     def test_a_write_that_fails_halfway(self):
         def limit_files():

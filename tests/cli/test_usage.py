@@ -77,8 +77,10 @@ class Misuse(harness.KgenTest):
 
 class Help(harness.KgenTest):
     def rows(self, heading):
-        block = re.search(rf"^{heading}.*:\n((?:  .*\n)+)", self.kgen("--help").stdout, re.M)
-        return re.findall(r"^  (\w+)", block[1], re.M)
+        block = re.search(
+            rf"^{heading}.*:\n((?:  .*\n)+)", self.kgen("--help").stdout, re.MULTILINE
+        )
+        return re.findall(r"^  (\w+)", block[1], re.MULTILINE)
 
     def test_each_command_has_examples_whose_options_it_takes(self):
         commands = self.rows("Commands")
@@ -135,7 +137,9 @@ class Lists(harness.KgenTest):
         harness.device_names("gpu", "cpu")
         has_gpu = any(device["kind"] == "gpu" for device in harness.devices())
         report = self.kgen_json("run", BUNDLE, "--set", "count=9")
-        self.assertEqual((report["kind"], report["simulated"]), ("gpu" if has_gpu else "cpu", False))
+        self.assertEqual(
+            (report["kind"], report["simulated"]), ("gpu" if has_gpu else "cpu", False)
+        )
 
     def test_a_spec_runs_on_opencl_without_llvm(self):
         arguments = ["run", "vecadd", "--set", "count=9", "--device", opencl_device()]

@@ -54,7 +54,7 @@ def read_vti(file: bytes) -> tuple[str, dict[str, np.ndarray]]:
 class Vti(unittest.TestCase):
     def test_plane_has_its_vectors_padded(self):
         velocity, density = floats(50 * 30, 2), floats(50 * 30, 1) + 1
-        name = "<ρ> & \"it's\"\t"
+        name = '<ρ> & "it\'s"\t'
         data = velocity.tobytes() + density.tobytes()
         extent, fields = read_vti(write(data, "vti", 50, 30, 1, "velocity", 2, name, 1))
         self.assertEqual(extent, "0 50 0 30 0 0")

@@ -1,6 +1,8 @@
 """Each kind of mistake in a spec, and the place, cause and remedy that it gets."""
 
 import harness
+from support import bundles
+from support.vecadd import BUNDLE
 
 VECADD = "family: vecadd\n"
 LBM = "family: lbm\nviscosity: 0.1\n"
@@ -52,8 +54,8 @@ KEYS = [
     (VECADD + "schedule: {groupsize: 5}\n", "2:12", "in schedule", "did you mean 'group_size'?"),
     (VECADD + "schedule:\ngroup_size: 5\n", "3:1", "'group_size'", "Indent it under 'schedule:'"),
     (VECADD + "schedule:\n  count: 5\n", "3:3", "'count'", "at the top"),
-    (VECADD + "schedule: {group_size:5}\n", "2:12", "", "space after the colon"),
-    (VECADD + "\ufeffseed: 1\n", "2:2", "", ""),
+    (VECADD + "schedule: {group_size:5}\n", "2:12", "unknown key", "space after the colon"),
+    (VECADD + "\ufeffseed: 1\n", "2:1", "not of the form", "byte order mark"),
     (VECADD + "schedule: 5\n", "2:11", "must be a map", "group_size or vectors_per_item"),
     (VECADD + "seed: 1\nseed: 2\n", "3:1", "given twice", "line 2"),
     (VECADD + "seed: 1\nSeed: 2\n", "3:1", "given twice", "line 2"),
@@ -132,7 +134,7 @@ SETTINGS = [
     ("step=5", 1, "unknown key 'step'", "did you mean 'steps'?"),
     ("steps.more=5", 1, "but is a map", "steps"),
     ("steps=-5", 7, "must not be negative", "steps"),
-    ("size=[64,", 6, "not valid YAML", "use quotes"),
+    ("size=[64,", 10, "not valid YAML", "use quotes"),
     ("size=64,64", 6, "a list of 2", "[64, 64]"),
     ("steps_per_sweep=2", 1, "unknown key", "'schedule.steps_per_sweep'"),
     ("initial.density=1 + depth", 21, "depth", ""),
@@ -169,6 +171,16 @@ class Errors(harness.KgenTest):
                 self.assertIn(cause, error["message"])
                 self.assertIn(remedy, error["remedy"])
                 self.assertEqual((error["file"], error["column"]), ("--set", column))
+
+    def test_a_bundle_from_a_later_kgen(self):
+        for old, new, cause in [
+            (b"vecadd\0", b"vecmul\0", "family 'vecmul'"),
+            (b"strict\0", b"looser\0", "value for 'math'"),
+        ]:
+            bundles.rename(BUNDLE, self.folder / "later.kgb", old, new)
+            error = self.kgen_json("run", "later.kgb", status=2)["error"]
+            self.assertIn(f"does not know the bundle's {cause}", error["message"])
+            self.assertIn("a newer one", error["remedy"])
 
     def test_the_message_quotes_the_line_however_the_file_was_saved(self):
         for start, end in ("", "\n"), ("\ufeff", "\r\n"), ("", "\r"):

@@ -46,6 +46,15 @@ def plant(bundle: Path, faulty: Path, target: str, old: bytes, new: bytes) -> Pa
     data += bytes(-len(data) % 8)
     SPAN.pack_into(data, _code_span_at(bytes(data), target), len(data), len(code))
     data += code + bytes(8 - len(code) % 8)
+    return _seal(data, faulty)
+
+
+def rename(bundle: Path, faulty: Path, old: bytes, new: bytes) -> Path:
+    """Writes `faulty`: the bundle with every `old` replaced by `new`, which is as long."""
+    return _seal(bytearray(bundle.read_bytes().replace(old, new)), faulty)
+
+
+def _seal(data: bytearray, faulty: Path) -> Path:
     struct.pack_into("<I", data, SIZE_AT, len(data))
     struct.pack_into("<Q", data, CHECKSUM_AT, _checksum(bytes(data[CHECKED_FROM:])))
     faulty.write_bytes(data)
