@@ -3,6 +3,7 @@ add_library(
   kgen_ir OBJECT
   apply.c
   build.c
+  copy.c
   count.c
   environment.c
   evaluate.c
@@ -19,3 +20,4 @@ target_include_directories(kgen_ir PRIVATE ${PROJECT_SOURCE_DIR}/templates)
 # Neither changes a result; they let loops over sqrt and floor use vector instructions.
 target_compile_options(kgen_ir PRIVATE -fno-math-errno -fno-trapping-math)
 target_link_libraries(kgen_ir PUBLIC m)
+add_subdirectory(opcodes)

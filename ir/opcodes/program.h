@@ -5,7 +5,7 @@
 
 #include "ir/opcodes/table.h"
 
-enum { RPN_SLOTS = 8 }; /* for store and recall */
+enum { RPN_SLOTS = 8 /* for store and recall */, RPN_MOST_DEPTH = 4096 };
 
 /* Names -------------------------------------------------------------------------------------- */
 
@@ -60,11 +60,13 @@ typedef enum { RPN_INFIX, RPN_POSTFIX } rpn_notation;
 bool rpn_parse(const rpn_table *table, rpn_names *names, rpn_notation notation, const char *text,
                rpn_program *program, ir_syntax_error *error);
 
+/* False without memory. */
+bool rpn_program_append(rpn_program *program, rpn_token token);
 void rpn_program_free(rpn_program *program);
 
 /* Expressions -------------------------------------------------------------------------------- */
 
-/* A value, and the bool that holds where an opcode on the way to it has failed. */
+/* A value, and the bool that holds where an opcode of its program has failed. */
 typedef struct {
     rpn_value value;
     ir_value failed;
@@ -74,6 +76,16 @@ typedef struct {
  * value. variables[i] stands for variable i; its `failed` may be IR_NONE for never. */
 bool rpn_build(ir_builder *b, const rpn_table *table, const rpn_program *program,
                const rpn_result *variables, rpn_result *result, ir_syntax_error *error);
+
+/* The same for a program that may leave any number of values, up to RPN_MOST_OPERANDS. */
+typedef struct {
+    rpn_value values[RPN_MOST_OPERANDS];
+    size_t count;
+    ir_value failed;
+} rpn_stack;
+
+bool rpn_build_stack(ir_builder *b, const rpn_table *table, const rpn_program *program,
+                     const rpn_result *variables, rpn_stack *stack, ir_syntax_error *error);
 
 /* A lane as formulas over rows give it: NaN where the program has failed. */
 ir_value rpn_lane_or_nan(ir_builder *b, const rpn_result *result, size_t lane);

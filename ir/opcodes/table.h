@@ -9,7 +9,7 @@ enum {
     RPN_MOST_OPERANDS = 8, /* that an opcode pops, and that it pushes */
     RPN_LANES = 3,
     RPN_FIRST_USER_CODE = 0x400,
-    RPN_LAST_CODE = 0xffff,
+    RPN_LAST_CODE = 0x7fff,
     RPN_NO_CODE = -1,
     RPN_MOST_OPCODES = 1024
 };
@@ -24,10 +24,10 @@ typedef struct {
     int32_t code;
     const char *stack;    /* "v:vector s -- w:vector" */
     const char *body;     /* "w.x = v.x * s; ..." */
-    const char *fails;    /* a condition, over the names of the body */
     const char *help;     /* a line for the reference page */
     const char *examples; /* "0 2 1 -> 0.5; 0 2 5 -> 1" */
     const char *aliases;  /* other spellings, with spaces between */
+    const char *fails;    /* a condition, over the names of the body */
 } rpn_entry;
 
 typedef enum {
@@ -60,6 +60,7 @@ typedef struct {
     size_t pop_count, push_count;
     rpn_operand pops[RPN_MOST_OPERANDS], pushes[RPN_MOST_OPERANDS]; /* the top comes last */
     struct rpn_body *body;
+    char *texts; /* owns the entry's texts, and the operands' names */
 } rpn_opcode;
 
 typedef struct rpn_table rpn_table;
