@@ -8,7 +8,7 @@
 typedef struct {
     const char *summary;       /* lines for the opening comment: the method, operation counts */
     const char *definitions;   /* constants, X-macro lists and inline functions; may be NULL */
-    const char *template_path; /* under templates/: "lbm/lbm.cl" */
+    const char *template_path; /* under templates/: "lbm/lbm.cl"; NULL if the definitions include it */
     const kgen_schedule *schedules;
     size_t schedule_count;
     const kgen_kernel_info *kernels;
@@ -25,6 +25,10 @@ typedef struct gen_family {
     bool (*check)(job *j, const spec *s);
     /* May depend only on compiled parameters. */
     bool (*generate)(job *j, const spec *s, module *m);
+    /* What NAME.kgen.h declares beside the launchers, with names that begin with the prefix; and a
+     * page of reference, NAME.kgen.md. Either may be NULL. */
+    bool (*declare)(job *j, const spec *s, const char *prefix, FILE *out);
+    bool (*document)(job *j, const spec *s, FILE *out);
 } gen_family;
 
 #endif

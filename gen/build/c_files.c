@@ -124,7 +124,7 @@ static bool is_first_of_its_name(const kgen_manifest *manifest, size_t index)
     return true;
 }
 
-void print_launchers(job *j, const kgen_manifest *manifest, FILE *out)
+bool print_header(job *j, const spec *s, const kgen_manifest *manifest, FILE *out)
 {
     const char *name = c_identifier(j, manifest->name);
     print_opening(manifest, "Typed launchers for the bundle", name, out);
@@ -139,5 +139,8 @@ void print_launchers(job *j, const kgen_manifest *manifest, FILE *out)
     for (size_t i = 0; i < manifest->kernel_count; i++)
         if (is_first_of_its_name(manifest, i))
             print_launcher(name, &manifest->kernels[i], out);
+    if (s->family->declare && !s->family->declare(j, s, name, out))
+        return false;
     fputs("\n" CLOSE_C_LINKAGE "#endif\n", out);
+    return true;
 }

@@ -2,7 +2,7 @@
 #ifndef KGEN_GEN_BUILD_C_FILES_H
 #define KGEN_GEN_BUILD_C_FILES_H
 
-#include "gen/support/job.h"
+#include "gen/family.h"
 
 #include <kgen/bundle.h>
 
@@ -15,6 +15,6 @@ const char *c_identifier(job *j, const char *name);
 void print_c_string(FILE *out, const char *bytes, size_t size);
 
 void print_embedded_bundle(job *j, const kgen_manifest *manifest, kgen_bytes bundle, FILE *out);
-void print_launchers(job *j, const kgen_manifest *manifest, FILE *out);
+bool print_header(job *j, const spec *s, const kgen_manifest *manifest, FILE *out);
 
 #endif

@@ -38,7 +38,7 @@ static bool has_schedule(const module *m, const char *name)
 static bool check_kernel_table(job *j, const module *m)
 {
     if (m->kernel_count == 0)
-        return fail_run(j, "the table of kernels for %s is empty", m->template_path);
+        return fail_run(j, "the table of kernels is empty");
     for (const kgen_kernel_info *k = m->kernels; k < m->kernels + m->kernel_count; k++) {
         if (k->schedule && !has_schedule(m, k->schedule))
             return fail_run(j, "kernel %s names the unknown schedule %s", k->name, k->schedule);

@@ -39,7 +39,7 @@ static bool stage_artefact(const output_set *set, const kgen_artefact *artefact)
     return stage_bytes(set, ending, artefact->code);
 }
 
-bool stage_outputs(job *j, const kgen_manifest *manifest, const char *folder, const char ***paths,
+bool stage_outputs(job *j, const spec *s, const kgen_manifest *manifest, const char *folder, const char ***paths,
                    size_t *path_count)
 {
     if (!*manifest->name || strchr(manifest->name, '/')) {
@@ -56,9 +56,13 @@ bool stage_outputs(job *j, const kgen_manifest *manifest, const char *folder, co
     if (!header)
         return false;
     print_embedded_bundle(j, manifest, bundle, embedded);
-    print_launchers(j, manifest, header);
+    if (!print_header(j, s, manifest, header))
+        return false;
     for (size_t i = 0; i < manifest->artefact_count; i++)
         if (!stage_artefact(&set, &manifest->artefacts[i]))
             return false;
-    return true;
+    if (!s->family->document)
+        return true;
+    FILE *page = stage(&set, "kgen.md");
+    return page && s->family->document(j, s, page);
 }

@@ -126,7 +126,7 @@ const char *source_assemble(job *j, const kgen_manifest *manifest, const module 
         ok = ok && include_text(&in, "the definitions", m->definitions);
     }
     fputc('\n', in.out);
-    ok = ok && include_template(&in, m->template_path);
+    ok = ok && (!m->template_path || include_template(&in, m->template_path));
     const char *source = text_close(j, &text);
     return ok ? source : NULL;
 }

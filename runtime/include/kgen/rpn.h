@@ -71,7 +71,7 @@ typedef struct kgen_rpn_batch {
 } kgen_rpn_batch;
 
 /* Gives the stream the work of running `count` instances in one launch. An instance that would read
- * past the end of a pool stops with KGEN_RPN_BAD_ARGUMENT; a NULL pool gives zeros.
+ * past the end of a pool stops with KGEN_RPN_BAD_ARGUMENT; a NULL or empty pool gives zeros.
  *
  * Fails with KGEN_ERROR_BUNDLE if the bundle lacks the drop-in kernels, and with
  * KGEN_ERROR_ARGUMENT if `instances` or `states` is too small. */

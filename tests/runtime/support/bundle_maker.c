@@ -30,7 +30,7 @@ static bool make(job *j, const char *source, const char *folder)
     size_t path_count = 0;
     return targets_parse(j, "opencl,sm_70,gfx942", &targets) &&
            build_manifests(j, &s, 1, targets, NULL, &manifest) &&
-           stage_outputs(j, &manifest, folder, &paths, &path_count) && files_commit(j);
+           stage_outputs(j, s, &manifest, folder, &paths, &path_count) && files_commit(j);
 }
 
 int main(int count, char **arguments)

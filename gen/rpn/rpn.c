@@ -1,0 +1,110 @@
+/* The keys of the rpn family, and the parts of its module. */
+#include "gen/rpn/rpn.h"
+
+#include "gen/rpn/formulas.h"
+#include "gen/rpn/opcodes.h"
+#include "gen/rpn/parts.h"
+#include "gen/rpn/reference.h"
+
+static const char *const part_names[] = {"drop_in", "compiled", "population", NULL};
+static bool (*const part_makers[])(rpn_parts *) = {rpn_add_drop_in, rpn_add_compiled};
+
+/* Stored in the order of the table and without repeats, so equal choices give equal bundles. */
+static bool read_kernels(job *j, spec *s, const spec_key *key, const spec_node *node)
+{
+    text_list written = {0}, kinds = {0};
+    bool listed[COUNT_OF(part_names)] = {false};
+    if (!texts_read(j, node, key->name, &written))
+        return false;
+    for (size_t i = 0, index; i < written.count; i++) {
+        if (!node_choice(j, written.origins[i], "a kind of kernel", part_names, &index))
+            return false;
+        listed[index] = true;
+    }
+    for (size_t i = 0; part_names[i]; i++)
+        if (listed[i])
+            texts_append(j, &kinds, part_names[i], NULL);
+    texts_store(j, s, key->name, &kinds, node->where);
+    return true;
+}
+
+static const char *const row_counts[] = {"auto", "1", "4", "8", NULL};
+
+/* A key that is read here may use those above it. */
+static const spec_key keys[] = {
+    {"dialect", KEY_CHOICE, .fallback = "standard", .choices = rpn_dialect_names, .compiled = true,
+     .help = "k3d gives every kernel the quirks that the drop-in ones always have"},
+    {"keep", KEY_CUSTOM, .fallback = "all", .compiled = true, .read = rpn_read_keep,
+     .help = "the standard opcodes that the kernels hold: a list of names, or all"},
+    {"codes", KEY_CUSTOM, .fallback = "[]", .compiled = true, .read = rpn_read_codes,
+     .help = "other codes for opcodes, as in {add: 1, sub: 2}"},
+    {"opcodes", KEY_CUSTOM, .fallback = "[]", .compiled = true, .read = rpn_read_opcodes,
+     .help = "opcodes to add, each with a name, stack, body and examples"},
+    {"columns", KEY_CUSTOM, .fallback = "[]", .compiled = true, .read = texts_read_key,
+     .help = "names that are input columns, although a constant or an opcode has them too"},
+    {"values", KEY_CUSTOM, .fallback = "[]", .compiled = true, .read = rpn_read_values,
+     .help = "formulas with names, which later values and the programs may use"},
+    {"gradients", KEY_CUSTOM, .fallback = "[]", .compiled = true, .read = texts_read_key,
+     .help = "input columns by which every program is also differentiated"},
+    {"programs", KEY_CUSTOM, .fallback = "[]", .compiled = true, .read = rpn_read_programs,
+     .help = "an output column each: 'name: formula', or 'name: {rpn: TEXT}'"},
+    {"kernels", KEY_CUSTOM, .fallback = "[drop_in, compiled, population]", .compiled = true,
+     .read = read_kernels, .help = "the kinds of kernel to generate"},
+    {"schedule.rows_per_item", KEY_CHOICE, .fallback = "auto", .choices = row_counts,
+     .compiled = true, .help = "rows that a work-item of the compiled kernel holds at once"},
+    {"rows", KEY_INTEGER, .fallback = "1048576", .least = 1, .most = 0x1p36,
+     .help = "rows of the seeded table, where none is given"},
+    {"seed", KEY_INTEGER, .fallback = "1", .least = 0, .most = UINT32_MAX,
+     .help = "chooses the seeded table"},
+};
+
+static bool check(job *j, const spec *s)
+{
+    text_list kinds = texts_of(s, "kernels");
+    bool only_compiled = kinds.count == 1 && texts_find(&kinds, "compiled") == 0;
+    if (kinds.count > 0 && (!only_compiled || texts_of(s, "programs").count > 0))
+        return true;
+    fail_input(j, spec_where(s, "kernels"), "there is no kernel to generate");
+    return advise(j, only_compiled ? "add 'programs', with a line 'name: formula' for each output"
+                                   : "list drop_in, compiled or population under 'kernels'");
+}
+
+static bool generate(job *j, const spec *s, module *m)
+{
+    rpn_table *table = rpn_spec_table(j, s, NULL);
+    if (!table)
+        return false;
+    text_stream summary, source;
+    rpn_parts parts = {j, s, table, text_open(j, &summary), .source = text_open(j, &source)};
+    for (size_t i = 0; i < rpn_table_size(table); i++) {
+        const rpn_opcode *opcode = rpn_table_at(table, i);
+        fprintf(parts.source, "#define OPCODE_%s 0x%02x\n", rpn_constant_name(j, opcode),
+                (unsigned)opcode->entry.code);
+    }
+    fputc('\n', parts.source);
+    text_list kinds = texts_of(s, "kernels");
+    bool ok = true;
+    for (size_t i = 0; ok && i < COUNT_OF(part_makers); i++)
+        ok = texts_find(&kinds, part_names[i]) == kinds.count || part_makers[i](&parts);
+    *m = (module){.summary = text_close(j, &summary),
+                  .definitions = text_close(j, &source),
+                  .schedules = parts.schedules,
+                  .schedule_count = parts.schedule_count,
+                  .kernels = parts.kernels,
+                  .kernel_count = parts.kernel_count};
+    rpn_table_destroy(table);
+    return ok;
+}
+
+const gen_family rpn_generator = {
+    .name = "rpn",
+    .help = "formulas over tables: compiled, as populations, or on a stack machine",
+    .preset = "family: rpn\n"
+              "programs:\n"
+              "  gauss: exp(-(theta / sigma)**2 / 2) / (sqrt(2 * pi) * sigma)\n",
+    .keys = keys,
+    .key_count = COUNT_OF(keys),
+    .check = check,
+    .generate = generate,
+    .declare = rpn_declare,
+    .document = rpn_document};
