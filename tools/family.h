@@ -23,10 +23,20 @@ typedef struct {
     const char *settings[8]; /* as for --set; ends with NULL */
 } preset_variant;
 
+/* An option of `kgen run` that is a family's own. It takes a value, and is given at most once. */
+typedef struct {
+    const char *name, *value, *help; /* "--loss", "mse|mae", ... */
+} run_option;
+
 typedef struct {
     const char *const *inputs;
     size_t input_count;
-    const char *output; /* -o, or NULL */
+    const char *output;         /* -o, or NULL */
+    const char *const *options; /* the value of each of the family's run_options, or NULL */
+    /* From the family's `prepare`. */
+    const char **settings; /* as for --set, and applied after the user's */
+    size_t setting_count;
+    void *prepared;
     /* Results. Output files are staged in the job, and the command commits them. */
     digest digest;
     json_t *report;      /* add the family's own JSON keys */
@@ -38,6 +48,14 @@ typedef struct {
     bool (*run)(job *j, const workbench *bench, run_request *request);
     const struct verify_suite *verify;
     const struct bench_suite *bench;
+    /* The rest is optional. */
+    const run_option *run_options;
+    size_t run_option_count;
+    /* Looks at the inputs before anything is generated. A bundle is fixed, and takes no settings.
+     */
+    bool (*prepare)(job *j, const spec *s, bool is_bundle, run_request *request);
+    /* Releases what `prepare` opened, whether or not that or the run succeeded. */
+    void (*release)(run_request *request);
 } family;
 
 #endif

@@ -47,6 +47,7 @@ typedef struct {
     bool command_named;
     word_list words;                /* those that are no options, after the command's name */
     word_list values[OPTION_COUNT]; /* an item for each time that the option was given */
+    word_list family_options, family_values; /* side by side: those of `run` that families own */
     /* With --json, a command fills this and prints nothing. Else it is NULL. */
     json_t *report;
 } invocation;
@@ -56,6 +57,15 @@ bool invocation_parse(job *j, int count, char **arguments, invocation *call);
 
 /* The value of an option that does not repeat, or NULL. */
 const char *option_value(const invocation *call, option_id id);
+
+/* The option of that name in any family's run_options, or NULL. */
+const run_option *family_option_find(const char *name);
+
+/* Appends the name of every such option. */
+void family_option_names(job *j, word_list *names);
+
+/* The values for a run_request, or NULL if the family does not take one that was given. */
+const char **family_option_values(job *j, const invocation *call, const family *f);
 
 /* Commands ----------------------------------------------------------------------------------- */
 

@@ -36,11 +36,23 @@ static void print_options(job *j, FILE *stream, const command *c)
     }
 }
 
+static void print_run_options(job *j, FILE *stream, const family *f)
+{
+    if (f->run_option_count > 0)
+        fprintf(stream, "\nOptions of `kgen run` for %s:\n", f->generator->name);
+    for (size_t i = 0; i < f->run_option_count; i++) {
+        const run_option *o = &f->run_options[i];
+        print_row(stream, job_format(j, "%s %s", o->name, o->value), o->help);
+    }
+}
+
 static void print_command(job *j, FILE *stream, const command *c)
 {
     fprintf(stream, "kgen %s: %s\n\nUsage: kgen %s%s [OPTION...]\n\n%s\nOptions:\n", c->name,
             c->summary, c->name, c->operands, c->details);
     print_options(j, stream, c);
+    for (const family *const *f = families; c->run == command_run && *f; f++)
+        print_run_options(j, stream, *f);
     fprintf(stream, "\nExamples:\n%s", c->examples);
 }
 
@@ -117,8 +129,9 @@ static const char *describe_key(job *j, const spec_key *key, bool common)
     return text_close(j, &text);
 }
 
-static void print_family(job *j, FILE *stream, const gen_family *f)
+static void print_family(job *j, FILE *stream, const family *whole)
 {
+    const gen_family *f = whole->generator;
     fprintf(stream, "%s: %s\n\nKeys:\n", f->name, f->help);
     for (size_t i = 0; i < f->key_count; i++)
         print_row(stream, f->keys[i].name, describe_key(j, &f->keys[i], false));
@@ -127,6 +140,7 @@ static void print_family(job *j, FILE *stream, const gen_family *f)
     const spec_key *common = spec_common_keys(&count);
     for (size_t i = 0; i < count; i++)
         print_row(stream, common[i].name, describe_key(j, &common[i], true));
+    print_run_options(j, stream, whole);
     fprintf(stream,
             "\nA compiled key is fixed in the kernels. A run-time key is a default in the bundle,\n"
             "which --set can change.\n\nThe preset `%s` is this spec:\n\n%s",
@@ -143,7 +157,7 @@ static bool print_topic(job *j, FILE *stream, const char *topic)
     else if (word_find(topic, command_names(j, false), &index))
         print_command(j, stream, &commands[index]);
     else if (word_find(topic, preset_names(j, families), &index))
-        print_family(j, stream, families[index]->generator);
+        print_family(j, stream, families[index]);
     else {
         fail_input(j, NOWHERE, "there is no command or family %s", word_quote(j, topic));
         return advise_nearest(j, topic, command_names(j, true));

@@ -51,10 +51,8 @@ static option_id find_option(const char *argument, const char **attached)
     return id;
 }
 
-static void add_option(job *j, invocation *call, option_id id, const char *value)
+static void add_option(job *j, const option *o, word_list *given, const char *value)
 {
-    const option *o = &options[id];
-    word_list *given = &call->values[id];
     if (o->value && (!value || !*value)) {
         fail_input(j, NOWHERE, "%s needs a value", o->name);
         advise(j, "write %s %s", o->name, o->value);
@@ -71,6 +69,16 @@ static void add_option(job *j, invocation *call, option_id id, const char *value
     JOB_APPEND(j, given->items, given->count, value);
 }
 
+static void add_family_option(job *j, invocation *call, const run_option *own, const char *value)
+{
+    word_list *names = &call->family_options;
+    option o = {own->name, .value = own->value, .repeats = true};
+    for (size_t i = 0; i < names->count; i++)
+        o.repeats &= strcmp(names->items[i], own->name) != 0;
+    JOB_APPEND(j, names->items, names->count, own->name);
+    add_option(j, &o, &call->family_values, value);
+}
+
 /* Returns the first unknown option, or NULL. */
 static const char *sort_arguments(job *j, int count, char **arguments, invocation *call)
 {
@@ -84,13 +92,20 @@ static const char *sort_arguments(job *j, int count, char **arguments, invocatio
         }
         options_ended = strcmp(argument, "--") == 0;
         option_id id = find_option(argument, &value);
-        if (id == OPTION_COUNT) {
+        size_t length = strcspn(argument, "=");
+        const run_option *own = family_option_find(job_copy(j, argument, length));
+        if (id == OPTION_COUNT && !own) {
             unknown = unknown || options_ended ? unknown : argument;
             continue;
         }
-        if (options[id].value && !value && i + 1 < count && !is_option(arguments[i + 1]))
+        if (own && argument[length])
+            value = argument + length + 1;
+        if ((own || options[id].value) && !value && i + 1 < count && !is_option(arguments[i + 1]))
             value = arguments[++i];
-        add_option(j, call, id, value);
+        if (own)
+            add_family_option(j, call, own, value);
+        else
+            add_option(j, &options[id], &call->values[id], value);
     }
     return unknown;
 }
@@ -143,14 +158,16 @@ static bool choose_command(job *j, invocation *call)
 
 static bool fail_unknown_option(job *j, const command *c, const char *argument)
 {
-    const char *names[OPTION_COUNT + 1] = {0};
-    size_t count = 0;
+    word_list names = {0};
     for (option_id id = 0; id < OPTION_COUNT; id++)
         if (command_option_help(c, id))
-            names[count++] = options[id].name;
+            JOB_APPEND(j, names.items, names.count, options[id].name);
+    if (c->run == command_run)
+        family_option_names(j, &names);
+    JOB_APPEND(j, names.items, names.count, NULL);
     const char *name = job_copy(j, argument, strcspn(argument, "="));
     fail_input(j, NOWHERE, "`kgen %s` has no option %s", c->name, word_quote(j, name));
-    return advise_nearest(j, name, names);
+    return advise_nearest(j, name, names.items);
 }
 
 static bool check_words(job *j, const invocation *call)
@@ -195,5 +212,7 @@ bool invocation_parse(job *j, int count, char **arguments, invocation *call)
     for (option_id id = 0; id < OPTION_COUNT; id++)
         if (call->values[id].count && !command_option_help(call->command, id))
             return fail_unknown_option(j, call->command, options[id].name);
+    if (call->family_options.count && call->command->run != command_run)
+        return fail_unknown_option(j, call->command, call->family_options.items[0]);
     return true;
 }

@@ -83,11 +83,25 @@ static void report_run(job *j, const kgen_device_info *device, const run_request
     json_object_update_missing(report, request->report);
 }
 
+static const subject *prepare(job *j, const invocation *call, const subject *s,
+                              run_request *request)
+{
+    if (s->family->prepare && !s->family->prepare(j, s->spec, s->bundle.data, request))
+        return NULL;
+    if (request->setting_count == 0)
+        return s;
+    word_list given = call->values[OPTION_SET], all = {0};
+    for (size_t i = 0; i < given.count + request->setting_count; i++)
+        JOB_APPEND(j, all.items, all.count,
+                   i < given.count ? given.items[i] : request->settings[i - given.count]);
+    return subject_read_again(j, s, all.items, all.count);
+}
+
 bool command_run(job *j, const invocation *call)
 {
     const subject *s = resolve(j, call, call->words.items[0]);
-    const char *name;
-    if (!s || !named_device(j, call, &name))
+    const char *name, **values = s ? family_option_values(j, call, s->family) : NULL;
+    if (!values || !named_device(j, call, &name))
         return false;
     kgen_device *device;
     kgen_error error;
@@ -96,11 +110,15 @@ bool command_run(job *j, const invocation *call)
     run_request request = {.inputs = call->words.items + 1,
                            .input_count = call->words.count - 1,
                            .output = option_value(call, OPTION_OUTPUT),
+                           .options = values,
                            .report = json_object(),
                            .summary = ""};
-    bool ok = run_on(j, s, device, &request);
+    const subject *prepared = prepare(j, call, s, &request);
+    bool ok = prepared && run_on(j, prepared, device, &request);
     if (ok)
         report_run(j, kgen_device_describe(device), &request, call->report);
+    if (s->family->release)
+        s->family->release(&request);
     json_decref(request.report);
     kgen_device_close(device);
     return ok;

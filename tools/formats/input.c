@@ -59,10 +59,15 @@ static bool recognise(job *j, input *in)
     return true;
 }
 
+const char *input_name(const char *path)
+{
+    return strcmp(path, "-") == 0 ? "standard input" : path;
+}
+
 input *input_open(job *j, const char *path)
 {
     input *in = JOB_NEW(j, input, 1);
-    in->name = strcmp(path, "-") == 0 ? "standard input" : path;
+    in->name = input_name(path);
     in->stream = file_open(j, path);
     if (in->stream && read_stream(j, in, in->ahead, sizeof in->ahead, &in->ahead_count) &&
         recognise(j, in))

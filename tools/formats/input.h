@@ -15,6 +15,9 @@ typedef struct {
     size_t ahead_count;
 } input;
 
+/* The path, as messages call it. */
+const char *input_name(const char *path);
+
 /* "-" is standard input. No output may then replace the file. */
 input *input_open(job *j, const char *path);
 

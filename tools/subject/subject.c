@@ -82,9 +82,9 @@ static kgen_bundle *open_bytes(job *j, kgen_bytes bytes, const char *file)
     return bundle;
 }
 
-/* Sets *bundle_bytes if the file is a bundle. */
+/* Keeps the file's bytes in `kept`. */
 static spec *read_file(job *j, const family *const *families, const char *path,
-                       const char *const *settings, size_t setting_count, kgen_bytes *bundle_bytes)
+                       const char *const *settings, size_t setting_count, subject *kept)
 {
     if (has_extension(path, ".cl")) {
         fail_input(j, (location){.file = path}, "kgen %s does not take OpenCL C", KGEN_VERSION);
@@ -96,8 +96,10 @@ static spec *read_file(job *j, const family *const *families, const char *path,
     if (!file_read(j, path, named_bundle ? BUNDLE_MAX_BYTES : SPEC_MOST_BYTES, &bytes))
         return NULL;
     const gen_family **generators = generators_of(j, families);
-    if (!named_bundle && strncmp(bytes.data, BUNDLE_MAGIC, strlen(BUNDLE_MAGIC)) != 0)
+    if (!named_bundle && strncmp(bytes.data, BUNDLE_MAGIC, strlen(BUNDLE_MAGIC)) != 0) {
+        kept->text = bytes;
         return spec_read(j, generators, path, bytes, settings, setting_count);
+    }
 
     kgen_bundle *bundle = open_bytes(j, bytes, path);
     if (!bundle)
@@ -105,7 +107,7 @@ static spec *read_file(job *j, const family *const *families, const char *path,
     spec *s = spec_from_bundle(j, generators, path, kgen_bundle_manifest(bundle), settings,
                                setting_count);
     kgen_bundle_close(bundle);
-    *bundle_bytes = bytes;
+    kept->bundle = bytes;
     return s;
 }
 
@@ -115,7 +117,7 @@ subject *subject_resolve(job *j, const family *const *families, const char *what
     subject *s = JOB_NEW(j, subject, 1);
     *s = (subject){.preset = !what_is_path(what), .has_settings = setting_count > 0};
     spec *resolved = s->preset ? read_named_preset(j, families, what, settings, setting_count)
-                               : read_file(j, families, what, settings, setting_count, &s->bundle);
+                               : read_file(j, families, what, settings, setting_count, s);
     if (!resolved)
         return NULL;
     resolved->name = text_as_utf8(j, resolved->name);
@@ -124,6 +126,25 @@ subject *subject_resolve(job *j, const family *const *families, const char *what
         families++;
     s->family = *families;
     return s;
+}
+
+subject *subject_read_again(job *j, const subject *s, const char *const *settings,
+                            size_t setting_count)
+{
+    const gen_family *only[] = {s->family->generator, NULL};
+    void (*warn)(const diagnostic *) = j->warn;
+    j->warn = NULL;
+    spec *resolved = s->preset
+                         ? read_preset(j, *only, settings, setting_count)
+                         : spec_read(j, only, s->spec->file, s->text, settings, setting_count);
+    j->warn = warn;
+    if (!resolved)
+        return NULL;
+    resolved->name = s->spec->name;
+    subject *again = job_copy(j, s, sizeof *s);
+    again->spec = resolved;
+    again->has_settings = true;
+    return again;
 }
 
 subject *subject_variant(job *j, const subject *s, const preset_variant *variant)

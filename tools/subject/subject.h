@@ -11,6 +11,7 @@ typedef struct subject {
     const family *family;
     const spec *spec;  /* with the settings applied; spec->name names it in reports */
     kgen_bytes bundle; /* the file's bytes if it was a bundle; else empty */
+    kgen_bytes text;   /* of the spec, if it was not */
     bool preset;
     bool has_settings;
 } subject;
@@ -24,6 +25,10 @@ const char **preset_names(job *j, const family *const *families);
 /* Touches no device. `families` ends with NULL. */
 subject *subject_resolve(job *j, const family *const *families, const char *what,
                          const char *const *settings, size_t setting_count);
+
+/* The subject, which is no bundle, with these settings in place of its own. Repeats no warning. */
+subject *subject_read_again(job *j, const subject *s, const char *const *settings,
+                            size_t setting_count);
 
 /* The preset of the subject's family, with the variant's settings and named after the variant. */
 subject *subject_variant(job *j, const subject *s, const preset_variant *variant);
