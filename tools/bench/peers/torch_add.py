@@ -42,21 +42,21 @@ def add_bytes_per_second(count: int) -> float:
     return 3 * 4 * count / seconds
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--count", type=int, default=1 << 28, help="floats in each vector")
-    count = parser.parse_args().count
+def start() -> None:
     if not torch.cuda.is_available():
         sys.exit("PyTorch finds no GPU")
     torch.manual_seed(1)
+
+
+def print_report(case: str, bytes_per_second: float, **details: float) -> None:
     copy = copy_bytes_per_second()
-    add = add_bytes_per_second(count)
     result = {
-        "case": f"torch.add {count} floats",
-        "rate": add / 1e9,
+        "case": case,
+        "rate": bytes_per_second / 1e9,
         "unit": "GB/s",
         "limit": copy / 1e9,
-        "ratio": add / copy,
+        "ratio": bytes_per_second / copy,
+        **details,
     }
     report = {
         "device": torch.cuda.get_device_name(),
@@ -65,6 +65,14 @@ def main() -> None:
         "results": [result],
     }
     print(json.dumps(report, indent=2))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--count", type=int, default=1 << 28, help="floats in each vector")
+    count = parser.parse_args().count
+    start()
+    print_report(f"torch.add {count} floats", add_bytes_per_second(count))
 
 
 if __name__ == "__main__":
