@@ -6,6 +6,7 @@ add_library(
   count.c
   environment.c
   evaluate.c
+  gradient.c
   graph.c
   infix.c
   literal.c

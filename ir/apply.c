@@ -1,13 +1,7 @@
 /* The forms as loops on the host. */
 #include "ir/operations.h"
 
-#include "math/convert.h"
-#include "math/exp.h"
-#include "math/fmod.h"
-#include "math/log.h"
-#include "math/minmax.h"
-#include "math/tanh.h"
-#include "math/trigonometric.h"
+#include "math/math.h"
 
 typedef bool host_BOOL;
 typedef int32_t host_I32;

@@ -11,9 +11,6 @@
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
-/* Part of the language for good: a higher limit would change the bits of a general power. */
-enum { MAX_MULTIPLIED_EXPONENT = 16 };
-
 static const struct {
     ir_operation operation;
     ir_type operand_type;
@@ -21,6 +18,7 @@ static const struct {
 } operators[SYNTAX_KIND_COUNT] = {
     [SYNTAX_NEGATE] = {OP_NEG, IR_F32, false},
     [SYNTAX_NOT] = {OP_NOT, IR_BOOL, false},
+    [SYNTAX_POWER] = {OP_POW, IR_F32, false},
     [SYNTAX_OR] = {OP_OR, IR_BOOL, false},
     [SYNTAX_AND] = {OP_AND, IR_BOOL, false},
     [SYNTAX_EQUAL] = {OP_EQUAL, IR_F32, false},
@@ -42,16 +40,72 @@ typedef struct {
     size_t arity;
 } function;
 
+/* An error lists as many as it has room for, so the commonest come first and synonyms last. */
 static const function functions[] = {
-    {"abs", OP_ABS, 1}, {"cos", OP_COS, 1},   {"exp", OP_EXP, 1}, {"floor", OP_FLOOR, 1},
-    {"ln", OP_LOG, 1},  {"log", OP_LOG, 1},   {"max", OP_MAX, 2}, {"min", OP_MIN, 2},
-    {"sin", OP_SIN, 1}, {"sqrt", OP_SQRT, 1}, {"tan", OP_TAN, 1}, {"tanh", OP_TANH, 1},
+    {"abs", OP_ABS, 1},
+    {"sqrt", OP_SQRT, 1},
+    {"exp", OP_EXP, 1},
+    {"log", OP_LOG, 1},
+    {"sin", OP_SIN, 1},
+    {"cos", OP_COS, 1},
+    {"tan", OP_TAN, 1},
+    {"min", OP_MIN, 2},
+    {"max", OP_MAX, 2},
+    {"pow", OP_POW, 2},
+    {"acos", OP_ACOS, 1},
+    {"acosh", OP_ACOSH, 1},
+    {"asin", OP_ASIN, 1},
+    {"asinh", OP_ASINH, 1},
+    {"atan", OP_ATAN, 1},
+    {"atan2", OP_ATAN2, 2},
+    {"atanh", OP_ATANH, 1},
+    {"beta", OP_BETA, 2},
+    {"binomial", OP_BINOMIAL, 2},
+    {"cbrt", OP_CBRT, 1},
+    {"ceil", OP_CEIL, 1},
+    {"copysign", OP_COPYSIGN, 2},
+    {"cosh", OP_COSH, 1},
+    {"erf", OP_ERF, 1},
+    {"erfc", OP_ERFC, 1},
+    {"exp2", OP_EXP2, 1},
+    {"expm1", OP_EXPM1, 1},
+    {"factorial", OP_FACTORIAL, 1},
+    {"floor", OP_FLOOR, 1},
+    {"fma", OP_FMA, 3},
+    {"fmod", OP_FMOD, 2},
+    {"gamma", OP_GAMMA, 1},
+    {"gcd", OP_GCD, 2},
+    {"hypot", OP_HYPOT, 2},
+    {"lgamma", OP_LGAMMA, 1},
+    {"log10", OP_LOG10, 1},
+    {"log1p", OP_LOG1P, 1},
+    {"log2", OP_LOG2, 1},
+    {"round", OP_ROUND, 1},
+    {"sigmoid", OP_SIGMOID, 1},
+    {"sign", OP_SIGN, 1},
+    {"sinh", OP_SINH, 1},
+    {"tanh", OP_TANH, 1},
+    {"trunc", OP_TRUNC, 1},
+    {"orbit_steps", OP_ORBIT_STEPS, 3},
+    {"orbit_x", OP_ORBIT_X, 3},
+    {"orbit_y", OP_ORBIT_Y, 3},
+    {"ln", OP_LOG, 1},
+    {"mod", OP_FMOD, 2},
+    {"tgamma", OP_GAMMA, 1},
+    {"fabs", OP_ABS, 1},
+    {"arcsin", OP_ASIN, 1},
+    {"arccos", OP_ACOS, 1},
+    {"arctan", OP_ATAN, 1},
+    {"arctan2", OP_ATAN2, 2},
+    {"arcsinh", OP_ASINH, 1},
+    {"arccosh", OP_ACOSH, 1},
+    {"arctanh", OP_ATANH, 1},
 };
 
 static const struct {
     const char *name;
     float value;
-} constants[] = {{"pi", (float)M_PI}, {"e", (float)M_E}};
+} constants[] = {{"pi", (float)M_PI}, {"e", (float)M_E}, {"inf", INFINITY}, {"nan", NAN}};
 
 typedef struct {
     ir_builder *b;
@@ -159,34 +213,6 @@ static ir_value build_call(evaluator *e, const ir_syntax_item *call, ir_value *a
                   : build_on(e, called->operation, arguments, arity);
 }
 
-/* Squares and multiplies from the exponent's highest bit down. That order fixes the result. */
-static ir_value multiply_out(ir_builder *b, ir_value base, int exponent)
-{
-    ir_value power = ir_f32(b, 1.0f);
-    for (int bit = MAX_MULTIPLIED_EXPONENT; bit; bit /= 2) {
-        power = ir_mul(b, power, power);
-        if (abs(exponent) & bit)
-            power = ir_mul(b, power, base);
-    }
-    return exponent < 0 ? ir_div(b, ir_f32(b, 1.0f), power) : power;
-}
-
-static ir_value build_power(evaluator *e, ir_token symbol, const ir_value *operands)
-{
-    const ir_value base = operands[0], exponent = operands[1];
-    ir_scalar known;
-    if (ir_is_constant(e->b, exponent, &known)) {
-        if (known.f32 == 0.5f)
-            return ir_sqrt(e->b, base);
-        if (fabsf(known.f32) <= MAX_MULTIPLIED_EXPONENT && known.f32 == floorf(known.f32))
-            return multiply_out(e->b, base, (int)known.f32);
-    }
-    return ir_refuse(&e->reading, ir_scan(symbol.start + symbol.length).start,
-                     "write e^y as exp(y), and x^y, for a positive x, as exp(y * log(x))",
-                     "an exponent must be a constant: 0.5, or a whole number from -%d to %d",
-                     MAX_MULTIPLIED_EXPONENT, MAX_MULTIPLIED_EXPONENT);
-}
-
 static ir_value build_item(evaluator *e, const ir_syntax_item *item, ir_value *x)
 {
     switch (item->kind) {
@@ -196,8 +222,6 @@ static ir_value build_item(evaluator *e, const ir_syntax_item *item, ir_value *x
         return resolve_name(e, item->token);
     case SYNTAX_CALL:
         return build_call(e, item, x);
-    case SYNTAX_POWER:
-        return build_power(e, item->token, converted(e, IR_F32, x, 2));
     case SYNTAX_CHOICE:
         converted(e, IR_F32, x + 1, 2);
         return build_on(e, OP_SELECT, converted(e, IR_BOOL, x, 1), 3);

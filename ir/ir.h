@@ -60,7 +60,7 @@ ir_value ir_floor(ir_builder *b, ir_value x);
 ir_value ir_min(ir_builder *b, ir_value x, ir_value y);
 ir_value ir_max(ir_builder *b, ir_value x, ir_value y);
 
-/* On f32, from templates/math: fmod is exact, the others within 1 ULP of the correctly rounded. */
+/* On f32, from templates/math. Formulas and ir_build() reach the rest of it. */
 ir_value ir_sin(ir_builder *b, ir_value x);
 ir_value ir_cos(ir_builder *b, ir_value x);
 ir_value ir_tan(ir_builder *b, ir_value x);
@@ -68,6 +68,7 @@ ir_value ir_tanh(ir_builder *b, ir_value x);
 ir_value ir_exp(ir_builder *b, ir_value x);
 ir_value ir_log(ir_builder *b, ir_value x);
 ir_value ir_fmod(ir_builder *b, ir_value x, ir_value y);
+ir_value ir_pow(ir_builder *b, ir_value x, ir_value y);
 
 /* On numbers, giving bool. With a NaN, only ir_not_equal holds. */
 ir_value ir_less(ir_builder *b, ir_value x, ir_value y);
@@ -79,6 +80,13 @@ ir_value ir_not(ir_builder *b, ir_value x);
 ir_value ir_and(ir_builder *b, ir_value x, ir_value y);
 ir_value ir_or(ir_builder *b, ir_value x, ir_value y);
 ir_value ir_select(ir_builder *b, ir_value condition, ir_value if_true, ir_value if_false);
+
+/* Builds the derivative of `value` with respect to each of the variables, in reverse mode, so that
+ * all of them together cost a few times what the value does. A variable is any f32 value but a
+ * constant. docs/expressions.md has the rules at kinks. Fails the builder, and returns false, if
+ * the way to a variable leads through f64, or through a function that only derivatives use. */
+bool ir_gradient(ir_builder *b, ir_value value, const ir_value *variables, size_t count,
+                 ir_value *derivatives);
 
 /* The value may not be IR_NONE. */
 ir_type ir_type_of(const ir_builder *b, ir_value value);

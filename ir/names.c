@@ -18,7 +18,7 @@ static const char keywords[] =
     "generic global goto if imaginary inline kernel kernel_exec local pipe private read_only "
     "read_write register restrict return signed sizeof static struct switch true typedef typeof "
     "uniform union unsigned vec_step void volatile while write_only "
-    "fabs floor fma sqrt";
+    "ceil fabs floor fma sqrt trunc";
 
 /* Whole families of names belong to the compiler, its headers or templates/math. */
 static const char *const reserved_prefixes[] = {"as_", "cl_", "CL", "image", "kgen_"};

@@ -7,6 +7,55 @@
 
 /* clang-format off */
 
+/* The f32 functions of templates/math: Y(X, operation, shape, call, file) */
+#define LIBRARY(Y, X)                                                                  \
+    Y(X, FMOD,          BINARY,  kgen_fmod(x, y),             "fmod")                  \
+    Y(X, ROUND,         UNARY,   kgen_round(x),               "sign")                  \
+    Y(X, SIGN,          UNARY,   kgen_sign(x),                "sign")                  \
+    Y(X, COPYSIGN,      BINARY,  kgen_copysign(x, y),         "sign")                  \
+    Y(X, SIN,           UNARY,   kgen_sin(x),                 "trigonometric")         \
+    Y(X, COS,           UNARY,   kgen_cos(x),                 "trigonometric")         \
+    Y(X, TAN,           UNARY,   kgen_tan(x),                 "trigonometric")         \
+    Y(X, ASIN,          UNARY,   kgen_asin(x),                "inverse_trigonometric") \
+    Y(X, ACOS,          UNARY,   kgen_acos(x),                "inverse_trigonometric") \
+    Y(X, ATAN,          UNARY,   kgen_atan(x),                "inverse_trigonometric") \
+    Y(X, ATAN2,         BINARY,  kgen_atan2(x, y),            "inverse_trigonometric") \
+    Y(X, SINH,          UNARY,   kgen_sinh(x),                "hyperbolic")            \
+    Y(X, COSH,          UNARY,   kgen_cosh(x),                "hyperbolic")            \
+    Y(X, TANH,          UNARY,   kgen_tanh(x),                "hyperbolic")            \
+    Y(X, ASINH,         UNARY,   kgen_asinh(x),               "hyperbolic")            \
+    Y(X, ACOSH,         UNARY,   kgen_acosh(x),               "hyperbolic")            \
+    Y(X, ATANH,         UNARY,   kgen_atanh(x),               "hyperbolic")            \
+    Y(X, EXP,           UNARY,   kgen_exp(x),                 "exp")                   \
+    Y(X, EXP2,          UNARY,   kgen_exp2(x),                "exp")                   \
+    Y(X, EXPM1,         UNARY,   kgen_expm1(x),               "exp")                   \
+    Y(X, SIGMOID,       UNARY,   kgen_sigmoid(x),             "exp")                   \
+    Y(X, LOG,           UNARY,   kgen_log(x),                 "log")                   \
+    Y(X, LOG2,          UNARY,   kgen_log2(x),                "log")                   \
+    Y(X, LOG10,         UNARY,   kgen_log10(x),               "log")                   \
+    Y(X, LOG1P,         UNARY,   kgen_log1p(x),               "log")                   \
+    Y(X, POW,           BINARY,  kgen_pow(x, y),              "power")                 \
+    Y(X, CBRT,          UNARY,   kgen_cbrt(x),                "power")                 \
+    Y(X, HYPOT,         BINARY,  kgen_hypot(x, y),            "power")                 \
+    Y(X, ERF,           UNARY,   kgen_erf(x),                 "erf")                   \
+    Y(X, ERFC,          UNARY,   kgen_erfc(x),                "erf")                   \
+    Y(X, GAMMA,         UNARY,   kgen_gamma(x),               "gamma")                 \
+    Y(X, LGAMMA,        UNARY,   kgen_lgamma(x),              "gamma")                 \
+    Y(X, DIGAMMA,       UNARY,   kgen_digamma(x),             "gamma")                 \
+    Y(X, BETA,          BINARY,  kgen_beta(x, y),             "gamma")                 \
+    Y(X, FACTORIAL,     UNARY,   kgen_factorial(x),           "counting")              \
+    Y(X, BINOMIAL,      BINARY,  kgen_binomial(x, y),         "counting")              \
+    Y(X, GCD,           BINARY,  kgen_gcd(x, y),              "counting")              \
+    Y(X, ORBIT_STEPS,   TERNARY, kgen_orbit_steps(x, y, z),   "orbit")                 \
+    Y(X, ORBIT_X,       TERNARY, kgen_orbit_x(x, y, z),       "orbit")                 \
+    Y(X, ORBIT_Y,       TERNARY, kgen_orbit_y(x, y, z),       "orbit")                 \
+    Y(X, ORBIT_SLOPE_X, TERNARY, kgen_orbit_slope_x(x, y, z), "orbit")                 \
+    Y(X, ORBIT_SLOPE_Y, TERNARY, kgen_orbit_slope_y(x, y, z), "orbit")
+
+#define LIBRARY_OPERATION(X, operation, SHAPE, call, file) \
+    X(operation, false, CALL, "math/" file ".h")
+#define LIBRARY_FORM(X, operation, SHAPE, call, file) SHAPE(X, F32, operation, PRIMARY, call)
+
 /* X(operation, whether x and y commute, what it counts as, the file that it may call into) */
 #define FOR_EACH_OPERATION(X)                                    \
     X(CONSTANT,   false, FREE,           NULL)                   \
@@ -20,15 +69,11 @@
     X(ABS,        false, OTHER,          NULL)                   \
     X(SQRT,       false, CALL,           NULL)                   \
     X(FLOOR,      false, OTHER,          NULL)                   \
+    X(CEIL,       false, OTHER,          NULL)                   \
+    X(TRUNC,      false, OTHER,          NULL)                   \
     X(MIN,        true,  OTHER,          "math/minmax.h")        \
     X(MAX,        true,  OTHER,          "math/minmax.h")        \
-    X(FMOD,       false, CALL,           "math/fmod.h")          \
-    X(SIN,        false, CALL,           "math/trigonometric.h") \
-    X(COS,        false, CALL,           "math/trigonometric.h") \
-    X(TAN,        false, CALL,           "math/trigonometric.h") \
-    X(TANH,       false, CALL,           "math/tanh.h")          \
-    X(EXP,        false, CALL,           "math/exp.h")           \
-    X(LOG,        false, CALL,           "math/log.h")           \
+    LIBRARY(LIBRARY_OPERATION, X)                                \
     X(LESS,       false, OTHER,          NULL)                   \
     X(LESS_EQUAL, false, OTHER,          NULL)                   \
     X(EQUAL,      true,  OTHER,          NULL)                   \
@@ -52,17 +97,13 @@
     FLOATS(UNARY, X,          ABS,        PRIMARY,  fabs(x))                            \
     FLOATS(UNARY, X,          SQRT,       PRIMARY,  sqrt(x))                            \
     FLOATS(UNARY, X,          FLOOR,      PRIMARY,  floor(x))                           \
+    FLOATS(UNARY, X,          CEIL,       PRIMARY,  ceil(x))                            \
+    FLOATS(UNARY, X,          TRUNC,      PRIMARY,  trunc(x))                           \
     BINARY(X, F32,            MIN,        PRIMARY,  kgen_min(x, y))                     \
     BINARY(X, F64,            MIN,        PRIMARY,  kgen_min_f64(x, y))                 \
     BINARY(X, F32,            MAX,        PRIMARY,  kgen_max(x, y))                     \
     BINARY(X, F64,            MAX,        PRIMARY,  kgen_max_f64(x, y))                 \
-    BINARY(X, F32,            FMOD,       PRIMARY,  kgen_fmod(x, y))                    \
-    UNARY(X, F32,             SIN,        PRIMARY,  kgen_sin(x))                        \
-    UNARY(X, F32,             COS,        PRIMARY,  kgen_cos(x))                        \
-    UNARY(X, F32,             TAN,        PRIMARY,  kgen_tan(x))                        \
-    UNARY(X, F32,             TANH,       PRIMARY,  kgen_tanh(x))                       \
-    UNARY(X, F32,             EXP,        PRIMARY,  kgen_exp(x))                        \
-    UNARY(X, F32,             LOG,        PRIMARY,  kgen_log(x))                        \
+    LIBRARY(LIBRARY_FORM, X)                                                            \
     UNARY(X, U32,             NEG,        PREFIX,   -x)                                 \
     BINARY(X, U32,            ADD,        SUM,      x + y)                              \
     BINARY(X, U32,            SUB,        SUM,      x - y)                              \

@@ -90,6 +90,22 @@ static ir_value simplify_fma(ir_builder *b, const ir_node *node, ir_value x, ir_
     return equals(b, addend, -0.0) ? ir_mul(b, x, y) : IR_NONE;
 }
 
+/* The exponents for which kgen_pow is defined as this arithmetic. */
+static ir_value simplify_pow(ir_builder *b, const ir_node *node, ir_value x, ir_value y)
+{
+    (void)node;
+    const double exponent = float_constant(b, y);
+    if (exponent == -1)
+        return ir_div(b, ir_f32(b, 1.0f), x);
+    if (exponent == 0)
+        return ir_f32(b, 1.0f);
+    if (exponent == 1)
+        return x;
+    if (exponent == 2)
+        return ir_mul(b, x, x);
+    return exponent == 3 ? ir_mul(b, ir_mul(b, x, x), x) : IR_NONE;
+}
+
 static ir_value simplify_abs(ir_builder *b, const ir_node *node, ir_value x, ir_value y)
 {
     (void)node, (void)y;
@@ -115,6 +131,14 @@ static ir_value simplify_select(ir_builder *b, const ir_node *node, ir_value x, 
     return y == node->operands[2] ? y : IR_NONE;
 }
 
+/* A truth value that was turned into a number and is tested again. */
+static ir_value simplify_not_equal(ir_builder *b, const ir_node *node, ir_value x, ir_value y)
+{
+    (void)node;
+    const ir_value original = operand_of(b, OP_CAST, x);
+    return original && ir_type_of(b, original) == IR_BOOL && equals(b, y, 0.0) ? original : IR_NONE;
+}
+
 static ir_value simplify_bitcast(ir_builder *b, const ir_node *node, ir_value x, ir_value y)
 {
     (void)y;
@@ -123,10 +147,13 @@ static ir_value simplify_bitcast(ir_builder *b, const ir_node *node, ir_value x,
 }
 
 static rule *const rules[OPERATION_COUNT] = {
-    [OP_NEG] = simplify_involution, [OP_NOT] = simplify_involution, [OP_ADD] = simplify_add,
-    [OP_SUB] = simplify_sub,        [OP_MUL] = simplify_scaling,    [OP_DIV] = simplify_scaling,
-    [OP_FMA] = simplify_fma,        [OP_ABS] = simplify_abs,        [OP_AND] = simplify_logic,
-    [OP_OR] = simplify_logic,       [OP_SELECT] = simplify_select,  [OP_BITCAST] = simplify_bitcast,
+    [OP_NEG] = simplify_involution, [OP_NOT] = simplify_involution,
+    [OP_ADD] = simplify_add,        [OP_SUB] = simplify_sub,
+    [OP_MUL] = simplify_scaling,    [OP_DIV] = simplify_scaling,
+    [OP_FMA] = simplify_fma,        [OP_ABS] = simplify_abs,
+    [OP_AND] = simplify_logic,      [OP_OR] = simplify_logic,
+    [OP_SELECT] = simplify_select,  [OP_BITCAST] = simplify_bitcast,
+    [OP_POW] = simplify_pow,        [OP_NOT_EQUAL] = simplify_not_equal,
 };
 
 ir_value ir_simplify(ir_builder *b, const ir_node *node)

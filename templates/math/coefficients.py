@@ -3,32 +3,34 @@
 All arithmetic is exact or in 100 decimal digits, so the output is the same on any machine.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal, getcontext
 from fractions import Fraction
-from math import factorial, frexp
+from math import comb, factorial, frexp, prod
 
 getcontext().prec = 100
 
 SERIES_TERMS = 48
 GRID_POINTS = 400
 ZERO = Decimal(0)
+ONE = Decimal(1)
+
+Function = Callable[[Decimal], Decimal]
 
 
 @dataclass(frozen=True)
 class Fit:
-    """A polynomial P with `count` coefficients, for which head(v) + v^k * P(v) has the least
-    relative error on low..high. The head is the first k terms of the function's Taylor series.
-    A function that is 0 at 0 is first divided by its argument. If it is then even, v is the
-    argument's square."""
+    """A polynomial on low..high whose error, relative to `scale` or else to the function, is least.
+    Its lowest coefficients are given in `head`, and `count` more are found."""
 
     name: str
-    series: Sequence[Fraction]
-    head_terms: int
+    function: Function
+    head: Sequence[float]
     count: int
-    low: Decimal
-    high: Decimal
+    low: str
+    high: str
+    scale: Function | None = None
 
 
 def horner(coefficients: Sequence[Decimal], v: Decimal) -> Decimal:
@@ -38,8 +40,8 @@ def horner(coefficients: Sequence[Decimal], v: Decimal) -> Decimal:
     return total
 
 
-def to_f32(value: Decimal) -> Decimal:
-    unit = Decimal(2) ** (frexp(value)[1] - 24)
+def to_f32(value: Decimal, bits: int = 24) -> Decimal:
+    unit = Decimal(2) ** (frexp(value)[1] - bits)
     return (value / unit).to_integral_value() * unit
 
 
@@ -90,18 +92,23 @@ def remez(
 
 
 def derive(fit: Fit) -> list[Decimal]:
-    """Rounds one coefficient at a time, lowest first; the rest are fitted anew to make up for it."""
-    series = [Decimal(term.numerator) / term.denominator for term in fit.series]
-    step = (fit.high - fit.low) / GRID_POINTS
-    grid = [fit.low + (i + Decimal("0.5")) * step for i in range(GRID_POINTS)]
-    values = [horner(series, v) for v in grid]
-    known = series[: fit.head_terms]
+    """Rounds one coefficient at a time, lowest first, and fits the rest anew to make up for it."""
+    step = (Decimal(fit.high) - Decimal(fit.low)) / GRID_POINTS
+    grid = [Decimal(fit.low) + (i + Decimal("0.5")) * step for i in range(GRID_POINTS)]
+    values = [fit.function(v) for v in grid]
+    scales = [fit.scale(v) for v in grid] if fit.scale else values
+    known = [Decimal(coefficient) for coefficient in fit.head]
     for remaining in range(fit.count, 0, -1):
         powers = [v ** len(known) for v in grid]
         targets = [(f - horner(known, v)) / p for v, f, p in zip(grid, values, powers)]
-        weights = [abs(p / f) for f, p in zip(values, powers)]
+        weights = [abs(p / scale) for scale, p in zip(scales, powers)]
         known.append(to_f32(remez(grid, targets, weights, remaining)[0]))
-    return known[fit.head_terms :]
+    return known[len(fit.head) :]
+
+
+def power_series(terms: Iterable[Fraction]) -> Function:
+    coefficients = [Decimal(term.numerator) / term.denominator for term in terms]
+    return lambda v: horner(coefficients, v)
 
 
 def tangent_series(sign: int) -> list[Fraction]:
@@ -113,54 +120,137 @@ def tangent_series(sign: int) -> list[Fraction]:
     return terms
 
 
-def fits() -> list[Fit]:
-    terms = range(SERIES_TERMS)
-    sin = [Fraction((-1) ** n, factorial(2 * n + 1)) for n in terms]
-    cos = [Fraction((-1) ** n, factorial(2 * n)) for n in terms]
-    exp = [Fraction(1, factorial(n)) for n in terms]
-    log1p = [Fraction((-1) ** n, n + 1) for n in terms]
-    # A little past pi/4 and log(2)/2, as the multiple to take away is chosen in f32.
-    angle_squared = Decimal("0.797") ** 2
-    exp_range = Decimal("0.3466")
-    third = 1 / Decimal(3)
-    return [
-        Fit("sin", sin, 1, 3, ZERO, angle_squared),
-        Fit("cos", cos, 1, 4, ZERO, angle_squared),
-        Fit("tan", tangent_series(1), 1, 7, ZERO, angle_squared),
-        Fit("tanh", tangent_series(-1), 1, 6, ZERO, Decimal("0.875") ** 2),
-        Fit("exp", exp, 2, 5, -exp_range, exp_range),
-        Fit("log", log1p, 1, 9, -third, third),
-    ]
-
-
-def split(value: Decimal, count: int) -> list[Decimal]:
-    """Floats, each the nearest to what those before it leave of the value."""
-    parts: list[Decimal] = []
-    for _ in range(count):
-        parts.append(to_f32(value - sum(parts)))
-    return parts
-
-
 def inverse_arctangent(n: int) -> Decimal:
     series = [Decimal((-1) ** i) / (2 * i + 1) for i in range(getcontext().prec)]
     return horner(series, 1 / Decimal(n * n)) / n
 
 
+PI = 16 * inverse_arctangent(5) - 4 * inverse_arctangent(239)  # Machin's formula
+LOG_TWO = Decimal(2).ln()
+LOG_TEN = Decimal(10).ln()
+
+
+def erfc(x: Decimal) -> Decimal:
+    """From the series of positive terms: DLMF 7.6.2."""
+    total, term = ZERO, x
+    for n in range(1, 500):
+        total += term
+        term *= 2 * x * x / (2 * n + 1)
+    return 1 - 2 / PI.sqrt() * (-x * x).exp() * total
+
+
+def scaled_erfc(t: Decimal) -> Decimal:
+    """(1 + 2x) e^(x^2) erfc(x) at t = (x - 2) / (x + 2), which is nearly flat. From Shepherd and
+    Laframboise, Mathematics of Computation 36 (1981)."""
+    x = 2 * (1 + t) / (1 - t)
+    return (1 + 2 * x) * (x * x).exp() * erfc(x)
+
+
+def lgamma(x: Decimal) -> Decimal:
+    """Stirling's series, 200 further on."""
+    z = x + 200
+    series = 1 / (12 * z) - 1 / (360 * z**3) + 1 / (1260 * z**5) - 1 / (1680 * z**7)
+    product = prod((x + n for n in range(200)), start=ONE)
+    return (z - ONE / 2) * z.ln() - z + (2 * PI).ln() / 2 + series - product.ln()
+
+
+def fits() -> list[Fit]:
+    """An odd function is divided by its argument. It and an even one are fitted in the square."""
+    terms = range(SERIES_TERMS)
+    sin = power_series(Fraction((-1) ** n, factorial(2 * n + 1)) for n in terms)
+    cos = power_series(Fraction((-1) ** n, factorial(2 * n)) for n in terms)
+    sinh = power_series(Fraction(1, factorial(2 * n + 1)) for n in terms)
+    asin = power_series(Fraction(comb(2 * n, n), 4**n * (2 * n + 1)) for n in terms)
+    atan = power_series(Fraction((-1) ** n, 2 * n + 1) for n in terms)
+    # A little past pi/4 and log(2)/2, as the multiple to take away is chosen in f32.
+    angle_squared = "0.635209"
+    exp_range = ("-0.3466", "0.3466")
+    log_range = ("-0.3333334", "0.3333334")
+    root_range = ("-0.125", "0.125")
+
+    def erf(square: Decimal) -> Decimal:
+        return (1 - erfc(square.sqrt())) / square.sqrt()
+
+    def log_sinc(square: Decimal) -> Decimal:
+        return -sin(PI * PI * square).ln() / square
+
+    return [
+        Fit("sin", sin, [1], 4, "0", angle_squared),
+        Fit("cos", cos, [1], 4, "0", angle_squared),
+        Fit("tan", power_series(tangent_series(1)), [1], 7, "0", angle_squared),
+        Fit("asin", asin, [1], 6, "0", "0.25"),
+        Fit("atan", atan, [1], 6, "0", "0.25"),
+        Fit("sinh", sinh, [1], 4, "0", "1"),
+        Fit("tanh", power_series(tangent_series(-1)), [1], 6, "0", "0.765625"),
+        Fit("exp", Decimal.exp, [1, 1], 5, *exp_range),
+        Fit("exp as a pair", lambda v: (v.exp() - 1) / v, [1], 6, *exp_range),
+        Fit("exp2", lambda v: (v * LOG_TWO).exp(), [1], 6, "-0.5", "0.5"),
+        Fit("log", lambda v: (1 + v).ln() / v, [1], 9, *log_range),
+        Fit("log of sinc", log_sinc, [], 7, "0", "0.25", lambda v: 1 / v),
+        Fit("log as a pair", atanh_past_cube, [], 4, "0", "0.1178", lambda v: 1 / v),
+        Fit("erf", lambda v: erf(v) - 1, [], 7, "0", "1", erf),
+        Fit("log of erfc", lambda v: erfc(v + 1).ln(), [], 8, "0", "3", lambda v: 1 / erfc(v + 1)),
+        Fit(
+            "scaled erfc",
+            lambda v: scaled_erfc(v) - ONE * 5 / 4,
+            [],
+            11,
+            "-0.6",
+            "0.67",
+            scaled_erfc,
+        ),
+        Fit(
+            "lgamma near 1",
+            lambda v: lgamma(1 + v) / v + ONE / 2,
+            [],
+            8,
+            *root_range,
+            lambda _: ONE,
+        ),
+        Fit(
+            "lgamma near 2",
+            lambda v: lgamma(2 + v) / v - ONE / 2,
+            [],
+            6,
+            *root_range,
+            lambda _: ONE,
+        ),
+    ]
+
+
+def atanh_past_cube(square: Decimal) -> Decimal:
+    """(2 atanh(u/2) - u) / u^3, less the float nearest to 1/12."""
+    u = square.sqrt()
+    return (((2 + u) / (2 - u)).ln() - u) / u**3 - to_f32(ONE / 12)
+
+
+def split(value: Decimal, count: int, first_bits: int = 24) -> list[Decimal]:
+    """Floats, each the nearest to what those before it leave of the value. A short first one has
+    exact products with small integers."""
+    parts = [to_f32(value, first_bits)]
+    while len(parts) < count:
+        parts.append(to_f32(value - sum(parts)))
+    return parts
+
+
 def lines() -> Iterator[str]:
-    half_pi = 8 * inverse_arctangent(5) - 2 * inverse_arctangent(239)  # Machin's formula
-    log_two = Decimal(2).ln()
     floats = {
-        "pi/2": split(half_pi, 3),
-        "2/pi": split(1 / half_pi, 1),
-        "log(2)": split(log_two, 2),
-        "1/log(2)": split(1 / log_two, 1),
+        "pi/2": split(PI / 2, 3),
+        "2/pi": split(2 / PI, 1),
+        "1/(2 pi)": split(1 / (2 * PI), 1),
+        "log(2)": split(LOG_TWO, 2),
+        "log(2), short": split(LOG_TWO, 2, 16),
+        "log10(2), short": split(LOG_TWO / LOG_TEN, 2, 16),
+        "1/log(2)": split(1 / LOG_TWO, 2),
+        "1/log(10)": split(1 / LOG_TEN, 2),
+        "(log(2 pi) - 1)/2": split(((2 * PI).ln() - 1) / 2, 2),
         **{fit.name: derive(fit)[::-1] for fit in fits()},
     }
     for name, values in floats.items():
         yield f"{name}: {' '.join(map(literal, values))}"
-    bits = int(2 ** (256 - 7) / half_pi)
+    bits = int(2 ** (256 - 8) * 2 / PI)
     words = (f"0x{bits >> shift & 2**64 - 1:016x}ul" for shift in (192, 128, 64, 0))
-    yield f"2/pi in 256 bits, 7 before the point: {' '.join(words)}"
+    yield f"2/pi in 256 bits, 8 before the point: {' '.join(words)}"
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ static inline float kgen_fmod(float x, float y)
     const uint y_bits = as_uint(y) & ~KGEN_SIGN_BIT;
     const uint divisor = kgen_fmod_significand(y_bits);
     if (x_bits >= KGEN_INFINITY_BITS || y_bits > KGEN_INFINITY_BITS || divisor == 0u)
-        return as_float(KGEN_NAN_BITS);
+        return KGEN_NAN;
     if (x_bits < y_bits)
         return x;
 

@@ -39,4 +39,32 @@ KGEN_INLINE void barrier(uint fences)
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
 
+/* The hardware's approximations, for `math: fast`.
+ * v_sin and v_cos take turns, and on older processors no more than 256 of them. */
+
+KGEN_BUILTIN float native_sin(float x)
+{
+    return __builtin_amdgcn_sinf(__builtin_amdgcn_fractf(x * 0x1.45f306p-3f));
+}
+
+KGEN_BUILTIN float native_cos(float x)
+{
+    return __builtin_amdgcn_cosf(__builtin_amdgcn_fractf(x * 0x1.45f306p-3f));
+}
+
+KGEN_BUILTIN float native_exp2(float x)
+{
+    return __builtin_amdgcn_exp2f(x);
+}
+
+KGEN_BUILTIN float native_log2(float x)
+{
+    return __builtin_amdgcn_logf(x);
+}
+
+KGEN_BUILTIN float native_recip(float x)
+{
+    return __builtin_amdgcn_rcpf(x);
+}
+
 #endif

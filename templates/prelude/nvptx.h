@@ -35,4 +35,32 @@ KGEN_INLINE void barrier(uint fences)
     __syncthreads();
 }
 
+/* The hardware's approximations, for `math: fast`.
+ * Without .ftz, ptxas would wrap each of these in a rescaling of subnormals. */
+
+KGEN_BUILTIN float native_sin(float x)
+{
+    return __nvvm_sin_approx_ftz_f(x);
+}
+
+KGEN_BUILTIN float native_cos(float x)
+{
+    return __nvvm_cos_approx_ftz_f(x);
+}
+
+KGEN_BUILTIN float native_exp2(float x)
+{
+    return __nvvm_ex2_approx_ftz_f(x);
+}
+
+KGEN_BUILTIN float native_log2(float x)
+{
+    return __nvvm_lg2_approx_ftz_f(x);
+}
+
+KGEN_BUILTIN float native_recip(float x)
+{
+    return __nvvm_rcp_approx_ftz_f(x);
+}
+
 #endif
