@@ -9,6 +9,10 @@
 
 /* NVPTX -------------------------------------------------------------------------------------- */
 
+/* Arithmetic is kept out of vectors: from sm_100 on, LLVM would emit mul.rn.f32x2 and add.rn.f32x2,
+ * which ptxas 13.0 fuses in spite of the .rn. Loads and stores stay wide. */
+#define NVPTX_PASSES "default<O3>,function(scalarizer)"
+
 static void nvptx_initialise(void)
 {
     LLVMInitializeNVPTXTargetInfo();
@@ -133,12 +137,12 @@ static bool amdgcn_finish(job *j, kgen_bytes *code)
 const back_end *back_end_of(const target *t)
 {
     static const back_end back_ends[] = {
-        [KGEN_FORMAT_PTX] = {"nvptx64-nvidia-cuda", "prelude/nvptx.h", 48 * 1024, LLVMAssemblyFile,
-                             nvptx_initialise, nvptx_features, nvptx_add_clang_options,
-                             nvptx_describe_launch, nvptx_finish},
-        [KGEN_FORMAT_HSACO] = {"amdgcn-amd-amdhsa", "prelude/amdgcn.h", 0, LLVMObjectFile,
-                               amdgcn_initialise, amdgcn_features, amdgcn_add_clang_options,
-                               amdgcn_describe_launch, amdgcn_finish},
+        [KGEN_FORMAT_PTX] = {"nvptx64-nvidia-cuda", "prelude/nvptx.h", 48 * 1024, NVPTX_PASSES,
+                             LLVMAssemblyFile, nvptx_initialise, nvptx_features,
+                             nvptx_add_clang_options, nvptx_describe_launch, nvptx_finish},
+        [KGEN_FORMAT_HSACO] = {"amdgcn-amd-amdhsa", "prelude/amdgcn.h", 0, "default<O3>",
+                               LLVMObjectFile, amdgcn_initialise, amdgcn_features,
+                               amdgcn_add_clang_options, amdgcn_describe_launch, amdgcn_finish},
     };
     return &back_ends[t->format];
 }

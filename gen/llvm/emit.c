@@ -72,9 +72,9 @@ static bool check_all_defined(job *j, const request *r, LLVMModuleRef module)
 bool emit_artefact(job *j, const request *r, LLVMTargetMachineRef machine, LLVMModuleRef module,
                    kgen_bytes *code)
 {
-    if (!run_passes(j, machine, module, "default<O3>") || !check_all_defined(j, r, module))
-        return false;
     const back_end *b = back_end_of(r->target);
+    if (!run_passes(j, machine, module, b->passes) || !check_all_defined(j, r, module))
+        return false;
     LLVMMemoryBufferRef buffer;
     char *message;
     if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, b->file_type, &message, &buffer))

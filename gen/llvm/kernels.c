@@ -102,17 +102,28 @@ static unsigned attribute_kind(const char *name)
     return LLVMGetEnumAttributeKindForName(name, strlen(name));
 }
 
+/* clang marks every kernel noinline, and with it the function of the same metadata to which its
+ * newer releases move the kernel's body. Only the user's own noinline counts. */
+static void ask_for_inlining(LLVMValueRef function)
+{
+    unsigned noinline = attribute_kind("noinline");
+    if (metadata(function, "kernel_arg_addr_space"))
+        LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, noinline);
+    if (LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, noinline))
+        return;
+    LLVMContextRef context = LLVMGetModuleContext(LLVMGetGlobalParent(function));
+    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                            LLVMCreateEnumAttribute(context, attribute_kind("alwaysinline"), 0));
+}
+
 /* Internal names may repeat between modules, and whatever no kept kernel uses is dropped. */
 static void hide_the_rest(const selection *s)
 {
-    LLVMAttributeRef always_inline =
-        LLVMCreateEnumAttribute(LLVMGetModuleContext(s->module), attribute_kind("alwaysinline"), 0);
     for (LLVMValueRef f = LLVMGetFirstFunction(s->module); f; f = LLVMGetNextFunction(f)) {
         if (LLVMIsDeclaration(f))
             continue;
         LLVMSetLinkage(f, LLVMInternalLinkage);
-        if (!LLVMGetEnumAttributeAtIndex(f, LLVMAttributeFunctionIndex, attribute_kind("noinline")))
-            LLVMAddAttributeAtIndex(f, LLVMAttributeFunctionIndex, always_inline);
+        ask_for_inlining(f);
     }
     for (LLVMValueRef g = LLVMGetFirstGlobal(s->module); g; g = LLVMGetNextGlobal(g))
         if (!LLVMIsDeclaration(g) && LLVMGetLinkage(g) != LLVMAppendingLinkage)
