@@ -25,7 +25,7 @@ static bool misbehave(job *j, habit h)
         abort();
     if (h == EXITS)
         _exit(EXIT_SUCCESS);
-    while (h == HANGS)
+    if (h == HANGS)
         pause();
     return h != FAILS || fail_run(j, "a <fault> & \"more\"");
 }

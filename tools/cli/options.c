@@ -43,7 +43,7 @@ static option_id find_option(const char *argument, const char **attached)
         }
         /* "-output" is a slip for "--output", not the path "utput". */
         if (o->short_name && argument[1] == o->short_name[1] &&
-            strncmp(argument, o->name + 1, strlen(o->name + 1)) != 0) {
+            strstr(argument, o->name + 1) != argument) {
             *attached = argument[2] ? argument + 2 + (argument[2] == '=') : NULL;
             break;
         }

@@ -120,9 +120,9 @@ subject *subject_resolve(job *j, const family *const *families, const char *what
         return NULL;
     resolved->name = text_as_utf8(j, resolved->name);
     s->spec = resolved;
-    while ((*families)->generator != resolved->family)
-        families++;
-    s->family = *families;
+    for (; *families; families++)
+        if ((*families)->generator == resolved->family)
+            s->family = *families;
     return s;
 }
 
