@@ -69,7 +69,7 @@ lbm_to_fields(__global const float *restrict grid, __global float *restrict fiel
     float f[DIRECTIONS], moments[3];
     KGEN_UNROLL
     for (int i = 0; i < DIRECTIONS; i++)
-        f[i] = grid[place(&box, i, (uint)(cell % nx), (uint)(cell / nx))];
+        f[i] = *POPULATION(const, &box, grid, i, (uint)(cell % nx), (uint)(cell / nx));
     density_and_velocity(moments, f);
     fields[cell] = moments[0];
     fields[cells + 2 * cell] = moments[1];
@@ -102,7 +102,7 @@ lbm_wall_forces(__global const float *restrict grid, __global float *restrict fo
         const int normal = on_x ? CX[i] : CY[i];
         if (!(on_x ? off_x : off_y) || (normal < 0) != plus)
             continue;
-        const float leaving = grid[place(&box, OPPOSITE[i], x, y)];
+        const float leaving = *POPULATION(const, &box, grid, OPPOSITE[i], x, y);
         const float exchanged = leaving + bounce(&box, i, at, leaving);
         force_x -= on_x || !off_x ? (float)CX[i] * exchanged : 0.0f;
         force_y -= !on_x || !off_y ? (float)CY[i] * exchanged : 0.0f;

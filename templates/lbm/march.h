@@ -72,68 +72,111 @@ KGEN_INLINE uint wrap_back(uint at, uint back, uint n)
     return (at + (n - 1) * back) % n;
 }
 
-KGEN_INLINE void pull_row(const flow *box, __global const float *restrict source, uint x, uint y,
-                          float *f)
+/* A work-item on its way up. */
+typedef struct {
+    __global const float *restrict source;
+    __global float *restrict target;
+    __local lane_row *lanes;
+    uint x;
+    bool delivers, failed;
+    uint y_ahead;            /* the row that the first level takes on the next turn */
+    float ahead[DIRECTIONS]; /* its populations, loaded early to hide the wait for memory */
+    uint seams; /* bit t: on the last turn, level t - 1 was in the first row and level t in the last */
+    queue waiting[LEAD_ROWS];
+} marcher;
+
+KGEN_INLINE void load_ahead(const flow *box, marcher *m)
 {
-    const walls at = walls_at(box, x, y == 0, y == box->ny - 1);
+    const uint y = m->y_ahead;
+    pull(box, m->source, m->x, y, walls_at(box, m->x, y == 0, y == box->ny - 1), m->ahead);
+}
+
+KGEN_INLINE void take_ahead(const marcher *m, float *f)
+{
+    KGEN_UNROLL
+    for (int i = 0; i < DIRECTIONS; i++)
+        f[i] = m->ahead[i];
+}
+
+KGEN_INLINE void deliver(const flow *box, marcher *m, uint y, float *f)
+{
+    if (!m->delivers)
+        return;
+    collide(f, box->rates);
+    store(box, m->target, m->x, y, f);
+    m->failed |= blown_up(f);
+}
+
+/* Any turn: it minds walls and seams, and leaves out the levels that have yet to begin. */
+KGEN_INLINE void careful_turn(const flow *box, marcher *m, uint turn, uint y_out)
+{
+    float f[DIRECTIONS];
+    take_ahead(m, f);
+    m->y_ahead = upstream(m->y_ahead, -1, box->ny);
+    m->seams = m->seams << 1 | (m->y_ahead == 0);
+    const bool at_x_wall = WALLS_X && (m->x == 0 || m->x == box->nx - 1);
+    const uint near_wall = at_x_wall ? ~0u : WALLS_Y ? m->seams | m->seams >> 1 : 0;
+    if (KGEN_RARELY(near_wall & 1))
+        push_from_walls(box, walls_at(box, m->x, m->seams & 2, m->seams & 1), f);
+    load_ahead(box, m);
+
+    KGEN_UNROLL_ON_GPU
+    for (uint level = 0; level < LEAD_ROWS; level++) {
+        if (turn < 2 * level)
+            break;
+        collide(f, box->rates);
+        stream(box, m->lanes + level % 2 * SIDEWAYS, &m->waiting[level], near_wall >> level & 1,
+               walls_at(box, m->x, m->seams >> level & 2, m->seams >> level & 1), f);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE); /* the next turn starts with the first set of lanes again */
+    if (turn >= 2 * LEAD_ROWS)
+        deliver(box, m, y_out, f);
+}
+
+/* Two turns far from any wall or seam, where nearly all of the time goes. Two, so that the queues
+ * rotate by renaming and not by moves. */
+KGEN_INLINE void plain_turns(const flow *box, marcher *m)
+{
     const walls none = {false, false, false, false};
-    if (KGEN_RARELY(at.x_minus || at.x_plus || at.y_minus || at.y_plus))
-        pull(box, source, x, y, at, f);
-    else
-        pull(box, source, x, y, none, f);
+    KGEN_UNROLL_ON_GPU
+    for (uint turn = 0; turn < 2; turn++) {
+        float f[DIRECTIONS];
+        take_ahead(m, f);
+        m->y_ahead++;
+        KGEN_UNROLL
+        for (int i = 0; i < DIRECTIONS; i++)
+            m->ahead[i] = *POPULATION(const, box, m->source, i, upstream(m->x, CX[i], box->nx), m->y_ahead - CY[i]);
+        KGEN_UNROLL_ON_GPU
+        for (uint level = 0; level < LEAD_ROWS; level++) {
+            collide(f, box->rates);
+            stream(box, m->lanes + (turn * LEAD_ROWS + level) % 2 * SIDEWAYS, &m->waiting[level], false, none, f);
+        }
+        deliver(box, m, m->y_ahead - STEPS_PER_SWEEP, f);
+    }
 }
 
 KGEN_INLINE bool advance_tile(const flow *box, __global const float *restrict source,
                               __global float *restrict target, tile own, __local lane_row *lanes)
 {
-    const uint lane = (uint)get_local_id(0);
-    const uint column = lane - HALO_COLUMNS;
-    const bool delivers = column < STRIP_COLUMNS && own.x + column < box->nx;
-    const uint x = wrap_back(own.x + lane, HALO_COLUMNS, box->nx);
-    const bool at_x_wall = WALLS_X && (x == 0 || x == box->nx - 1);
+    const uint lane = (uint)get_local_id(0), column = lane - HALO_COLUMNS;
     if (lane < 2 * SIDEWAYS)
         lanes[lane][0] = lanes[lane][GROUP_ITEMS + 1] = 0.0f;
+    marcher m = {source, target, lanes, wrap_back(own.x + lane, HALO_COLUMNS, box->nx),
+                 column < STRIP_COLUMNS && own.x + column < box->nx, false, wrap_back(own.y, LEAD_ROWS, box->ny)};
+    m.seams = m.y_ahead == 0;
+    load_ahead(box, &m);
 
-    queue waiting[LEAD_ROWS] = {0};
-    float ahead[DIRECTIONS]; /* loaded a turn early, to hide the wait for memory */
-    uint y_ahead = wrap_back(own.y, LEAD_ROWS, box->ny);
-    pull_row(box, source, x, y_ahead, ahead);
-    /* Bit t is set when level t is in the last row, bit t + 1 when it is in the first. */
-    uint seams = y_ahead == 0;
-    bool failed = false;
-
-    /* Two turns a round, so that the queues rotate by renaming and not by moves. */
-    for (int round = -2 * LEAD_ROWS; round < (int)own.rows; round += 2) {
-        KGEN_UNROLL
-        for (int turn = 0; turn < 2; turn++) {
-            float f[DIRECTIONS];
-            KGEN_UNROLL
-            for (int i = 0; i < DIRECTIONS; i++)
-                f[i] = ahead[i];
-            y_ahead = upstream(y_ahead, -1, box->ny);
-            seams = seams << 1 | (y_ahead == 0);
-            const uint near_wall = at_x_wall ? ~0u : WALLS_Y ? seams | seams >> 1 : 0;
-            if (KGEN_RARELY(near_wall & 1))
-                push_from_walls(box, walls_at(box, x, seams & 2, seams & 1), f);
-            pull_row(box, source, x, y_ahead, ahead);
-
-            KGEN_UNROLL
-            for (int level = 0; level < LEAD_ROWS; level++) {
-#if TRIM
-                if (round + 2 * LEAD_ROWS >= 2 * level)
-#endif
-                    collide(f, box->rates);
-                stream(box, lanes + (turn * LEAD_ROWS + level) % 2 * SIDEWAYS, &waiting[level],
-                       near_wall >> level & 1,
-                       walls_at(box, x, seams >> level & 2, seams >> level & 1), f);
-            }
-            const uint row = (uint)(round + turn);
-            if (delivers && row < own.rows) {
-                collide(f, box->rates);
-                store(box, target, x, own.y + row, f);
-                failed |= blown_up(f);
-            }
+    const bool meets_x_wall = WALLS_X && (own.x <= HALO_COLUMNS || own.x + GROUP_ITEMS - HALO_COLUMNS >= box->nx);
+    const uint turns = own.rows ? own.rows + 2 * LEAD_ROWS : 0;
+    for (uint turn = 0; turn < turns; turn++) {
+        if (!meets_x_wall && turn >= 2 * LEAD_ROWS && m.y_ahead >= STEPS_PER_SWEEP) {
+            m.seams = 0;
+            for (; turn + 2 <= turns && m.y_ahead + 3 < box->ny; turn += 2)
+                plain_turns(box, &m);
+            if (turn == turns)
+                break;
         }
+        careful_turn(box, &m, turn, own.y + turn - 2 * LEAD_ROWS);
     }
-    return failed;
+    return m.failed;
 }

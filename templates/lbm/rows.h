@@ -10,9 +10,8 @@ KGEN_INLINE bool advance_interior(const flow *box, __global const float *restric
     KGEN_UNROLL
     for (int i = 0; i < DIRECTIONS; i++)
         from[i] =
-            source + (from_wall(i, at) ? place(box, OPPOSITE[i], begin, y)
-                                       : place(box, i, begin - CX[i], upstream(y, CY[i], box->ny)));
-    __global float *to = target + place(box, 0, begin, y);
+            from_wall(i, at) ? POPULATION(const, box, source, OPPOSITE[i], begin, y) : POPULATION(const, box, source, i, begin - CX[i], upstream(y, CY[i], box->ny));
+    __global float *to = POPULATION(, box, target, 0, begin, y);
 
     uint failed = 0;
     KGEN_INDEPENDENT_ITERATIONS

@@ -3,6 +3,7 @@
 #include "prelude/common.h"
 
 #define KGEN_INDEPENDENT_ITERATIONS
+#define KGEN_UNROLL_ON_GPU KGEN_UNROLL
 #define KGEN_BUILTIN KGEN_INLINE __attribute__((overloadable))
 
 /* Types and constants */
