@@ -14,9 +14,11 @@ typedef struct {
     int64_t least_cells; /* smaller grids are faster under a later schedule */
 } sweep_shape;
 
+/* Tuned on an H100. Walls at the sides need the registers that the first one spends on a level. */
 static const sweep_shape tuned[] = {
-    {"deep", ANY_GPU, 9, 128, 1 << 22},
-    {"shallow", ANY_GPU, 5, 128, 0},
+    {"deepest", ANY_GPU, 8, 128, 1 << 23},
+    {"deep", ANY_GPU, 7, 128, 1 << 19},
+    {"shallow", ANY_GPU, 3, 128, 0},
 };
 
 /* Every bundle ends with these: they also take the steps that do not fill a deeper sweep. */
@@ -130,8 +132,9 @@ void lbm_describe_kernels(job *j, const spec *s, bool has_drop_in, module *m)
                           (int)spec_parameter(s, "schedule.group_items")->integers[0], 0};
     if (forced.steps > 1)
         add_sweep(j, &t, &forced);
-    for (size_t k = 0; forced.steps == 0 && lattice_reach(&lat) == 1 && k < COUNT_OF(tuned); k++)
-        add_sweep(j, &t, &tuned[k]);
+    if (forced.steps == 0 && lattice_reach(&lat) == 1)
+        for (size_t k = lbm_has_walls(s, 0) ? 1 : 0; k < COUNT_OF(tuned); k++)
+            add_sweep(j, &t, &tuned[k]);
     for (size_t k = 0; k < COUNT_OF(single_steps); k++)
         add_sweep(j, &t, &single_steps[k]);
     for (size_t k = 0; k < COUNT_OF(common_kernels) - !has_drop_in; k++)

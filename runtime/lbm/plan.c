@@ -22,10 +22,11 @@ static uint64_t choose_rows(const kgen_lbm *flow, const sweep *s, uint64_t strip
     }
     if (s->steps == 1)
         return 1;
-    enum { MOST_ROWS = 256 };
+    enum { LEAST_ROWS = 2, MOST_ROWS = 256 };
     uint64_t resident = units * (kernel->groups_per_unit ? kernel->groups_per_unit : 1);
     uint64_t waves = divide_up(strips * divide_up(ny, MOST_ROWS), resident);
-    return divide_up(ny, waves * resident / strips);
+    uint64_t rows = divide_up(ny, waves * resident / strips);
+    return rows > LEAST_ROWS ? rows : LEAST_ROWS;
 }
 
 static kgen_status add_sweep(kgen_lbm *flow, const kgen_schedule *schedule, uint64_t rows,

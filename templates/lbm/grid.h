@@ -69,10 +69,12 @@ KGEN_INLINE uint upstream(uint at, int c, uint n)
     return at;
 }
 
-/* Where a population lies. In bytes, with the column added first, it takes a GPU one instruction. */
-#define POPULATION(qualifier, box, grid, i, x, y) \
+/* Where a population lies. In bytes, with the column added first, it takes a GPU one instruction.
+ */
+#define POPULATION(qualifier, box, grid, i, x, y)                             \
     ((__global qualifier float *)((__global qualifier char *)((grid) + (x)) + \
-                                  (size_t)((y) * DIRECTIONS + (i)) * ((box)->pitch * (uint)sizeof(float))))
+                                  (size_t)((y) * DIRECTIONS + (i)) *          \
+                                      ((box)->pitch * (uint)sizeof(float))))
 
 /* Loads what streams into a cell. Populations from a wall still lack its push. */
 KGEN_INLINE void pull(const flow *box, __global const float *restrict grid, uint x, uint y,
@@ -81,8 +83,9 @@ KGEN_INLINE void pull(const flow *box, __global const float *restrict grid, uint
     KGEN_UNROLL
     for (int i = 0; i < DIRECTIONS; i++) {
         const bool turned = from_wall(i, at);
-        f[i] = *POPULATION(const, box, grid, turned ? OPPOSITE[i] : i, turned ? x : upstream(x, CX[i], box->nx),
-                          turned ? y : upstream(y, CY[i], box->ny));
+        f[i] = *POPULATION(const, box, grid, turned ? OPPOSITE[i] : i,
+                           turned ? x : upstream(x, CX[i], box->nx),
+                           turned ? y : upstream(y, CY[i], box->ny));
     }
 }
 

@@ -5,7 +5,9 @@
  *
  * Each level spoils one more column at either side, and needs one more row at either end, so
  * neighbouring groups overlap. Every cell goes through the operations of step_cell(), so the bits
- * are those of single steps. */
+ * are those of single steps.
+ *
+ * On a CPU every turn is a whole, careful one: PoCL miscompiles barriers under conditions. */
 #include "lbm/grid.h"
 
 #if REACH != 1 || GROUP_ITEMS - STRIP_COLUMNS < 2 * (STEPS_PER_SWEEP - 1)
@@ -81,7 +83,8 @@ typedef struct {
     bool delivers, failed;
     uint y_ahead;            /* the row that the first level takes on the next turn */
     float ahead[DIRECTIONS]; /* its populations, loaded early to hide the wait for memory */
-    uint seams; /* bit t: on the last turn, level t - 1 was in the first row and level t in the last */
+    uint seams; /* bit t: on the last turn, level t - 1 was in the first row and level t in the last
+                 */
     queue waiting[LEAD_ROWS];
 } marcher;
 
@@ -122,8 +125,8 @@ KGEN_INLINE void careful_turn(const flow *box, marcher *m, uint turn, uint y_out
 
     KGEN_UNROLL_ON_GPU
     for (uint level = 0; level < LEAD_ROWS; level++) {
-        if (turn < 2 * level)
-            break;
+        if (!KGEN_CPU && turn < 2 * level)
+            continue;
         collide(f, box->rates);
         stream(box, m->lanes + level % 2 * SIDEWAYS, &m->waiting[level], near_wall >> level & 1,
                walls_at(box, m->x, m->seams >> level & 2, m->seams >> level & 1), f);
@@ -145,11 +148,13 @@ KGEN_INLINE void plain_turns(const flow *box, marcher *m)
         m->y_ahead++;
         KGEN_UNROLL
         for (int i = 0; i < DIRECTIONS; i++)
-            m->ahead[i] = *POPULATION(const, box, m->source, i, upstream(m->x, CX[i], box->nx), m->y_ahead - CY[i]);
+            m->ahead[i] = *POPULATION(const, box, m->source, i, upstream(m->x, CX[i], box->nx),
+                                      m->y_ahead - CY[i]);
         KGEN_UNROLL_ON_GPU
         for (uint level = 0; level < LEAD_ROWS; level++) {
             collide(f, box->rates);
-            stream(box, m->lanes + (turn * LEAD_ROWS + level) % 2 * SIDEWAYS, &m->waiting[level], false, none, f);
+            stream(box, m->lanes + (turn * LEAD_ROWS + level) % 2 * SIDEWAYS, &m->waiting[level],
+                   false, none, f);
         }
         deliver(box, m, m->y_ahead - STEPS_PER_SWEEP, f);
     }
@@ -161,15 +166,21 @@ KGEN_INLINE bool advance_tile(const flow *box, __global const float *restrict so
     const uint lane = (uint)get_local_id(0), column = lane - HALO_COLUMNS;
     if (lane < 2 * SIDEWAYS)
         lanes[lane][0] = lanes[lane][GROUP_ITEMS + 1] = 0.0f;
-    marcher m = {source, target, lanes, wrap_back(own.x + lane, HALO_COLUMNS, box->nx),
-                 column < STRIP_COLUMNS && own.x + column < box->nx, false, wrap_back(own.y, LEAD_ROWS, box->ny)};
+    marcher m = {source,
+                 target,
+                 lanes,
+                 wrap_back(own.x + lane, HALO_COLUMNS, box->nx),
+                 column < STRIP_COLUMNS && own.x + column < box->nx,
+                 false,
+                 wrap_back(own.y, LEAD_ROWS, box->ny)};
     m.seams = m.y_ahead == 0;
     load_ahead(box, &m);
 
-    const bool meets_x_wall = WALLS_X && (own.x <= HALO_COLUMNS || own.x + GROUP_ITEMS - HALO_COLUMNS >= box->nx);
+    const bool meets_x_wall =
+        WALLS_X && (own.x <= HALO_COLUMNS || own.x + GROUP_ITEMS - HALO_COLUMNS >= box->nx);
     const uint turns = own.rows ? own.rows + 2 * LEAD_ROWS : 0;
     for (uint turn = 0; turn < turns; turn++) {
-        if (!meets_x_wall && turn >= 2 * LEAD_ROWS && m.y_ahead >= STEPS_PER_SWEEP) {
+        if (!KGEN_CPU && !meets_x_wall && turn >= 2 * LEAD_ROWS && m.y_ahead >= STEPS_PER_SWEEP) {
             m.seams = 0;
             for (; turn + 2 <= turns && m.y_ahead + 3 < box->ny; turn += 2)
                 plain_turns(box, &m);

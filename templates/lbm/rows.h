@@ -9,8 +9,9 @@ KGEN_INLINE bool advance_interior(const flow *box, __global const float *restric
     __global const float *from[DIRECTIONS];
     KGEN_UNROLL
     for (int i = 0; i < DIRECTIONS; i++)
-        from[i] =
-            from_wall(i, at) ? POPULATION(const, box, source, OPPOSITE[i], begin, y) : POPULATION(const, box, source, i, begin - CX[i], upstream(y, CY[i], box->ny));
+        from[i] = from_wall(i, at) ? POPULATION(const, box, source, OPPOSITE[i], begin, y)
+                                   : POPULATION(const, box, source, i, begin - CX[i],
+                                                upstream(y, CY[i], box->ny));
     __global float *to = POPULATION(, box, target, 0, begin, y);
 
     uint failed = 0;

@@ -2,6 +2,7 @@
  * exact or correctly rounded, so it gives the bits of a driver's own. */
 #include "prelude/common.h"
 
+#define KGEN_CPU 0
 #define KGEN_INDEPENDENT_ITERATIONS
 #define KGEN_UNROLL_ON_GPU KGEN_UNROLL
 #define KGEN_BUILTIN KGEN_INLINE __attribute__((overloadable))

@@ -13,7 +13,9 @@
 #pragma clang diagnostic ignored "-Wpass-failed"
 #define KGEN_INDEPENDENT_ITERATIONS _Pragma("clang loop vectorize(assume_safety)")
 #define KGEN_UNROLL_ON_GPU _Pragma("nounroll")
+#define KGEN_CPU 1
 #else
+#define KGEN_CPU 0
 #define KGEN_INDEPENDENT_ITERATIONS
 #define KGEN_UNROLL_ON_GPU KGEN_UNROLL
 #endif

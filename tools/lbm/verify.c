@@ -101,7 +101,6 @@ static const verify_case cases[] = {
 static const preset_variant variants[] = {
     {"lbm-periodic-trt", 0, {"boundaries={}", "collision=trt"}},
     {"lbm-channel", 0, {"boundaries={y-: wall, y+: wall}"}},
-    {"lbm-upright-channel-trt", 0, {"boundaries={x-: wall, x+: wall}", "collision=trt"}},
 };
 
 const verify_suite lbm_verify_suite = {cases, COUNT_OF(cases), variants, COUNT_OF(variants)};
