@@ -32,23 +32,18 @@ class UnrulyTest(harness.KgenTest):
         simulators = harness.BUILD / "lib" / "kgen" / "simulators"
         self.enterContext(mock.patch.dict(os.environ, KGEN_SIMULATORS=str(simulators)))
 
+    def start(self, habit, *arguments, **streams):
+        command = [UNRULY, *arguments, *with_habit(habit)]
+        process = subprocess.Popen(command, cwd=self.folder, env=harness.environment(), **streams)
+        self.enterContext(process)
+        self.addCleanup(process.kill)
+        return process
+
 
 class Run(UnrulyTest):
     def setUp(self):
         super().setUp()
         self.write("out", EARLIER["out"])
-
-    def start(self, habit, **streams):
-        process = subprocess.Popen(
-            [UNRULY, "run", *with_habit(habit), "-o", "out"],
-            cwd=self.folder,
-            env=harness.environment(),
-            stdout=subprocess.PIPE,
-            **streams,
-        )
-        self.enterContext(process)
-        self.addCleanup(process.kill)
-        return process
 
     def test_chatter_stays_out_of_the_json(self):
         result = self.kgen("run", *with_habit(Habit.CHATTERS), "-o", "out", "--json")
@@ -70,7 +65,7 @@ class Run(UnrulyTest):
         signal.signal(signal.SIGINT, signal.default_int_handler)
         for number in signal.SIGINT, signal.SIGTERM:
             with self.subTest(number.name):
-                process = self.start(Habit.HANGS)
+                process = self.start(Habit.HANGS, "run", "-o", "out", stdout=subprocess.PIPE)
                 self.assertEqual(process.stdout.readline(), b"chatter\n")
                 self.assertEqual(len(self.snapshot()), 2)
                 process.send_signal(number)
@@ -80,7 +75,9 @@ class Run(UnrulyTest):
     def test_progress_shows_on_a_terminal_and_is_erased(self):
         screen, terminal = pty.openpty()
         self.addCleanup(os.close, screen)
-        process = self.start(Habit.DAWDLES, stderr=terminal)
+        process = self.start(
+            Habit.DAWDLES, "run", "-o", "out", stdout=subprocess.PIPE, stderr=terminal
+        )
         os.close(terminal)
         shown = b""
         with contextlib.suppress(OSError):  # how Linux says that the other end has closed
@@ -122,6 +119,14 @@ class Verify(UnrulyTest):
     def test_a_hang_fails(self):
         (result,) = self.verify(Habit.HANGS, status=1, env={"KGEN_CASE_SECONDS": "8"})
         self.assertIn("did not answer within 8 s", result["message"])
+
+    def test_no_worker_outlives_the_command(self):
+        arguments = "verify", "--device", self.devices[0], "--junit", "report.xml"
+        process = self.start(Habit.HANGS, *arguments, stderr=subprocess.PIPE)
+        self.assertEqual(process.stderr.readline(), b"chatter\n")
+        process.terminate()
+        process.communicate(timeout=60)  # returns once the worker has closed the pipe too
+        self.assertEqual((process.returncode, self.snapshot()), (-signal.SIGTERM, {}))
 
     def test_a_second_device_can_stand_in_for_a_judge(self):
         for result in self.verify(Habit.UNJUDGED, devices=2):
