@@ -46,6 +46,8 @@ void guard_staged_files(job *j)
         handle(crashes[i], end_program, SA_RESETHAND);
     handle(SIGPIPE, carry_on, SA_RESTART);
     handle(SIGXFSZ, carry_on, SA_RESTART);
+    /* If the caller ignored this one, no child's exit status could be read. */
+    signal(SIGCHLD, SIG_DFL);
 }
 
 /* Blocking would not do: a driver's threads can take the signal. */
