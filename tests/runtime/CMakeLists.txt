@@ -31,3 +31,4 @@ kgen_add_cmocka_test(runtime_adoption SOURCES test_adoption.c LINKS kgen_probe_b
 kgen_add_cmocka_test(runtime_drivers SOURCES test_drivers.c mocks/defaults.c mocks/drivers.c
                      LINKS kgen_probe_bundle)
 set_target_properties(test_runtime_drivers PROPERTIES ENABLE_EXPORTS ON)
+kgen_add_python_test(runtime_linking test_linking.py)
