@@ -62,12 +62,19 @@ const void *sim_handle_owner(const sim_device *device, const void *handle)
     return find_handle(device, handle)->owner;
 }
 
+static void close_at(sim_device *device, size_t index);
+
+void sim_handle_close_owned(sim_device *device, const void *owner)
+{
+    for (size_t i = device->handle_count; i-- > 0 && device->handles[i].number > (uintptr_t)owner;)
+        if (device->handles[i].owner == owner)
+            close_at(device, i);
+}
+
 static void close_at(sim_device *device, size_t index)
 {
     struct sim_handle closing = device->handles[index];
-    for (size_t later = device->handle_count - 1; later > index; later--)
-        if ((uintptr_t)device->handles[later].owner == closing.number)
-            close_at(device, later);
+    sim_handle_close_owned(device, (void *)closing.number);
     device->handle_count--;
     memmove(&device->handles[index], &device->handles[index + 1],
             (device->handle_count - index) * sizeof closing);

@@ -60,6 +60,9 @@ void *sim_handle_open(sim_device *device, sim_handle_kind kind, const void *owne
 void *sim_handle_object(const sim_device *device, sim_handle_kind kind, const void *handle);
 bool sim_handle_close(sim_device *device, sim_handle_kind kind, const void *handle);
 
+/* Closes the handles that name this one as their owner, and leaves it open. */
+void sim_handle_close_owned(sim_device *device, const void *owner);
+
 /* The owner that an open handle was given. */
 const void *sim_handle_owner(const sim_device *device, const void *handle);
 

@@ -20,9 +20,10 @@ enum { SIM_UNWRITTEN_BYTE = 0xCD };
 typedef struct {
     uint64_t address, size;
     uint8_t *bytes;
-    uint8_t *written; /* 1 or 0 for each byte */
-    bool all_written; /* then `written` is not kept up */
-    bool read_only;   /* to kernels */
+    uint8_t *written;  /* 1 or 0 for each byte */
+    bool all_written;  /* then `written` is not kept up */
+    bool read_only;    /* to kernels */
+    const void *owner; /* for the driver to set */
 } sim_allocation;
 
 /* Starts as {.capacity = ...}. It must not change while a kernel runs. */

@@ -1,0 +1,80 @@
+/* Approximate instructions, each with the error that the PTX manual allows it. */
+#include "tools/sim/core/approximate.h"
+#include "tools/sim/ptx/warp.h"
+
+#include <float.h>
+#include <math.h>
+
+static ptx_estimate in_ulps(double exact, double ulps)
+{
+    return (ptx_estimate){exact, ulps * sim_float_ulp(exact)};
+}
+
+static ptx_estimate relative(double exact, double error)
+{
+    return (ptx_estimate){exact, fabs(exact) * error};
+}
+
+/* 2^-20.5 within a turn either way, and 2^-14.7 at fifty turns. Beyond, nothing is promised, and
+ * the error grows on in proportion. */
+static ptx_estimate periodic(double exact, double angle)
+{
+    return (ptx_estimate){exact, fabs(angle) <= 2 * M_PI ? M_SQRT2 * 0x1p-21
+                                                         : fmin(fabs(angle) * 0x1p-23, 2)};
+}
+
+#define ESTIMATE(name, estimate)                 \
+    static ptx_estimate name(double a, double b) \
+    {                                            \
+        (void)b;                                 \
+        return estimate;                         \
+    }
+
+ESTIMATE(reciprocal, in_ulps(1 / a, 1))
+ESTIMATE(quotient, in_ulps(a / b, 2))
+/* The reciprocal of the divisor is taken first, and is flushed. */
+ESTIMATE(quick_quotient, in_ulps(fabs(b) > 0x1p126 ? a * copysign(0, b) : a / b, 2))
+ESTIMATE(root, relative(sqrt(a), 0x1p-23))
+ESTIMATE(reciprocal_root, relative(1 / sqrt(a), exp2(-22.9)))
+ESTIMATE(sine, periodic(sin(a), a))
+ESTIMATE(cosine, periodic(cos(a), a))
+/* 2 ULP from the correctly rounded result. */
+ESTIMATE(power_of_two, in_ulps((float)exp2(a), 2))
+ESTIMATE(logarithm,
+         a > 0.5 && a < 2 ? ((ptx_estimate){log2(a), 0x1p-22}) : relative(log2(a), 0x1p-22))
+ESTIMATE(hyperbolic_tangent, relative(tanh(a), 0x1p-11))
+/* The manual gives no bound. This one is what an H100 was seen to keep. */
+ESTIMATE(reciprocal_root_of_double, relative(1 / sqrt(a), 2 * DBL_EPSILON))
+
+PTX_COMPUTATION(approximate_float)
+{
+    SIM_FOR_EACH_LANE (lane, warp->active) {
+        ptx_estimate e =
+            warp->current->form->row->estimate(PTX_LANE(float, first), PTX_LANE(float, second));
+        ((uint32_t *)result)[lane] =
+            ptx_float_result(sim_approximate_float(warp->wave->seed, e.exact, e.error));
+    }
+}
+
+PTX_COMPUTATION(approximate_double)
+{
+    SIM_FOR_EACH_LANE (lane, warp->active) {
+        ptx_estimate e = warp->current->form->row->estimate(PTX_LANE(double, first), 0);
+        ((double *)result)[lane] = sim_approximate_double(warp->wave->seed, e.exact, e.error);
+    }
+}
+
+const ptx_row ptx_approximate_rows[] = {
+    {"rcp.approx{,.ftz}.f32", "t=t", approximate_float, .estimate = reciprocal},
+    {"div.full{,.ftz}.f32", "t=t,t", approximate_float, .estimate = quotient},
+    {"div.approx{,.ftz}.f32", "t=t,t", approximate_float, .estimate = quick_quotient},
+    {"sqrt.approx{,.ftz}.f32", "t=t", approximate_float, .estimate = root},
+    {"rsqrt.approx{,.ftz}.f32", "t=t", approximate_float, .estimate = reciprocal_root},
+    {"sin.approx{,.ftz}.f32", "t=t", approximate_float, .estimate = sine},
+    {"cos.approx{,.ftz}.f32", "t=t", approximate_float, .estimate = cosine},
+    {"ex2.approx{,.ftz}.f32", "t=t", approximate_float, .estimate = power_of_two},
+    {"lg2.approx{,.ftz}.f32", "t=t", approximate_float, .estimate = logarithm},
+    {"tanh.approx.f32", "t=t", approximate_float, .estimate = hyperbolic_tangent},
+    {"rsqrt.approx.f64", "t=t", approximate_double, .estimate = reciprocal_root_of_double},
+    {0},
+};
