@@ -89,7 +89,7 @@ static bool check_descriptor(job *j, const char *subject, const hsaco_object *ob
     return check_claims(j, subject, claims, COUNT_OF(claims));
 }
 
-static bool check_modes(job *j, const char *subject, const hsaco_descriptor *d)
+bool hsaco_check_modes(job *j, const char *subject, const hsaco_descriptor *d)
 {
     const char *descriptor = "the descriptor", *ieee = "IEEE arithmetic";
     const claim claims[] = {
@@ -182,7 +182,7 @@ static bool check_kernel(job *j, const kgen_manifest *manifest, const hsaco_obje
     if (!kernel)
         return fail_run(j, "%s: it is in the manifest, but not in the code object", subject);
     return check_descriptor(j, subject, object, kernel) &&
-           check_modes(j, subject, &kernel->descriptor) &&
+           hsaco_check_modes(j, subject, &kernel->descriptor) &&
            check_arguments(j, subject, kernel, info) &&
            check_group(j, subject, kernel, manifest, info);
 }

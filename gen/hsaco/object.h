@@ -108,6 +108,9 @@ bool hsaco_read(job *j, kgen_bytes bytes, hsaco_object *object);
 /* The file's bytes for that range of addresses, or NULL unless one segment holds them all. */
 const uint8_t *hsaco_bytes_at(const hsaco_object *object, uint64_t address, uint64_t size);
 
+/* Whether the descriptor asks for IEEE arithmetic. An error begins with `subject`. */
+bool hsaco_check_modes(job *j, const char *subject, const hsaco_descriptor *descriptor);
+
 const hsaco_kernel *hsaco_find_kernel(const hsaco_object *object, const char *name);
 
 #endif

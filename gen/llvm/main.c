@@ -2,6 +2,7 @@
 #include "gen/build/includes.h"
 #include "gen/llvm/back_end.h"
 #include "gen/llvm/bitcode.h"
+#include "gen/llvm/disassemble.h"
 #include "gen/llvm/emit.h"
 #include "gen/llvm/kernels.h"
 #include "gen/llvm/signatures.h"
@@ -99,12 +100,14 @@ static bool write_output(job *j, const char *path, kgen_bytes code)
 
 static bool run(job *j, int argument_count, char **arguments)
 {
+    kgen_bytes code;
+    if (argument_count == 3 && strcmp(arguments[1], "--disassemble") == 0)
+        return disassemble(j, arguments[2], &code) && write_output(j, "-", code);
     request r;
     if (!request_parse(j, argument_count, arguments, &r))
         return false;
     if (r.help)
         return write_output(j, "-", (kgen_bytes){request_usage, strlen(request_usage)});
-    kgen_bytes code;
     return compile(j, &r, &code) && write_output(j, r.output, code);
 }
 

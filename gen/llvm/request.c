@@ -7,6 +7,7 @@
 
 const char request_usage[] =
     "usage: kgen-cc --target TARGET -o OUT [OPTION...] FILE.cl\n"
+    "       kgen-cc --disassemble AMD-TARGET < MACHINE-CODE\n"
     "Compiles OpenCL C, after kgen's prelude, to PTX or to an AMD code object.\n"
     "FILE.cl and OUT may be - for standard input and output.\n"
     "\n"

@@ -71,7 +71,7 @@ sim_group *sim_group_create(const sim_launch *launch, sim_memory *global, uint64
     size_t state_bytes = (launch->wave_state_bytes / STATE_ALIGNMENT + 1) * STATE_ALIGNMENT;
     group->states = aligned_alloc(STATE_ALIGNMENT, wave_count * state_bytes);
     if (!group->states || !create_memory(&group->local, launch->local_bytes) ||
-        !create_memory(&group->private, (size_t)launch->private_bytes * threads) ||
+        !create_memory(&group->private, (size_t)launch->private_bytes * wave_count * wave_lanes) ||
         !sim_history_create(&group->history, launch->local_bytes)) {
         sim_group_destroy(group);
         return NULL;
