@@ -93,19 +93,21 @@ static inline float kgen_sine_in_quadrant(uint quadrant, float sine, float squar
     cosine = fma(cosine, square, 0x1.55554ap-5f);
     cosine = fma(cosine, square, -0x1p-1f);
     cosine = fma(cosine, square, 1.0f);
-    return kgen_flip_sign(quadrant & 1u ? cosine : sine, quadrant << 30);
+
+    /* As a float, the two bits are a sign and either 0 or 2, which one instruction can test. */
+    const uint bits = quadrant << 30;
+    return kgen_flip_sign(as_float(bits) != 0.0f ? cosine : sine, bits);
 }
 
 /* sin(x + quadrants * pi/2), for a near angle. The reduction keeps no low part, which leaves no
- * slack: only a sweep of every input shows the bound. Subtracting both ways keeps a zero's sign. */
+ * slack: only a sweep of every input shows the bound. The negations keep a zero's sign. */
 static inline float kgen_shifted_sine(float x, float quadrants)
 {
     const float shift = KGEN_ROUNDING_SHIFT + quadrants;
     const float shifted = fma(x, KGEN_TWO_OVER_PI, shift);
     const float k = shifted - shift;
-    float angle = fma(k, -KGEN_HALF_PI_1, x);
-    angle = fma(shift - shifted, KGEN_HALF_PI_2, angle);
-    angle = fma(shift - shifted, KGEN_HALF_PI_3, angle);
+    const float rough = fma(k, -KGEN_HALF_PI_1, x);
+    const float angle = -fma(k, KGEN_HALF_PI_3, fma(k, KGEN_HALF_PI_2, -rough));
     const float square = angle * angle;
     return kgen_sine_in_quadrant(as_uint(shifted), fma(kgen_sine_series(square), angle, angle),
                                  square);

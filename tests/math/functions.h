@@ -45,7 +45,7 @@
     X(min,       (x, y), 0,  -max_in_f64(-x, -y))        \
     X(max,       (x, y), 0,  max_in_f64(x, y))           \
     X(round,     (x),    0,  round(x))                   \
-    X(sign,      (x),    0,  x == 0 || isnan(x) ? x : copysign(1.0, x)) \
+    X(sign,      (x),    0,  sign_in_f64(x))             \
     X(copysign,  (x, y), 0,  copysign(x, isnan(y) ? 1.0 : y))
 
 #define FUNCTION_ID(name, arguments, bound, exact) FUNCTION_##name,

@@ -3,6 +3,12 @@
 #ifndef KGEN_TESTS_MATH_REFERENCE_H
 #define KGEN_TESTS_MATH_REFERENCE_H
 
+/* kgen's own preludes for PTX and HSACO have no such library. */
+#ifndef KGEN_BUILTIN
+#define HAS_REFERENCE
+
+enum { MOST_DOUBTS = 1 << 20 };
+
 /* Well above the relative error of any value here. */
 #define REFERENCE_DOUBT 0x1p-30
 
@@ -67,6 +73,11 @@ static inline double max_in_f64(double x, double y)
     return x == 0 && y == 0 ? x + y : fmax(x, y);
 }
 
+static inline double sign_in_f64(double x)
+{
+    return x == 0 || isnan(x) ? x : copysign(1.0, x);
+}
+
 static inline double reference(uint function, double x, double y)
 {
 #define REFERENCE(name, arguments, bound, exact) \
@@ -91,20 +102,22 @@ static inline double ulp_at(double exact, double least)
     return fmax(as_double(as_ulong(exact) & 0x7ff0000000000000ul), least) * 0x1p-23;
 }
 
-/* In ULP; 0 where the result should be no finite number. */
+/* In ULP; 0 where there is no finite difference to measure. */
 static inline double error_of(float result, double exact, double least)
 {
-    return isfinite((float)exact) ? fabs(result - exact) / ulp_at(exact, least) : 0;
+    return isfinite((float)exact) && !isinf(result) ? fabs(result - exact) / ulp_at(exact, least)
+                                                    : 0;
 }
 
 /* Whether the result has the sign of the correctly rounded one and lies within `bound` floats of
- * it. Infinities, NaNs and exact zeros must agree. */
+ * it. Infinity counts as the float 2^128. Anything from there up, NaNs and exact zeros must agree.
+ */
 static inline bool is_within(float result, double exact, uint bound, double least)
 {
     const float rounded = (float)exact;
     if (isnan(rounded))
         return isnan(result);
-    if (isinf(rounded) || isinf(result) || exact == 0)
+    if (fabs(exact) >= 0x1p128 || exact == 0)
         return as_uint(result) == as_uint(rounded);
     if (least == 1 && fabs(exact) < 1)
         return error_of(result, exact, least) <= bound;
@@ -112,4 +125,5 @@ static inline bool is_within(float result, double exact, uint bound, double leas
            as_uint(result) - as_uint(rounded) + bound <= 2u * bound;
 }
 
+#endif
 #endif

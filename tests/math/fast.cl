@@ -1,0 +1,1 @@
+#define KGEN_FAST_MATH

@@ -1,0 +1,19 @@
+/* The tables of results.cl and sweep.cl. The build defines NAME and KERNEL. */
+#include "tests/runtime/support/bundle_maker.h"
+
+enum { RESULTS, SWEEP };
+
+static const kgen_kernel_info kernels[] = {
+    [RESULTS] = {"results", ARGUMENTS({"function", KGEN_PASS_VALUE, KGEN_TYPE_U32},
+                                      {"in", KGEN_PASS_INPUT, KGEN_TYPE_F32},
+                                      {"out", KGEN_PASS_BUFFER, KGEN_TYPE_F32})},
+    [SWEEP] = {"sweep", ARGUMENTS({"function", KGEN_PASS_VALUE, KGEN_TYPE_U32},
+                                  {"arity", KGEN_PASS_VALUE, KGEN_TYPE_U32},
+                                  {"bound", KGEN_PASS_VALUE, KGEN_TYPE_U32},
+                                  {"rounds", KGEN_PASS_VALUE, KGEN_TYPE_U32},
+                                  {"stride", KGEN_PASS_VALUE, KGEN_TYPE_U32},
+                                  {"tallies", KGEN_PASS_BUFFER, KGEN_TYPE_U64},
+                                  {"doubts", KGEN_PASS_BUFFER, KGEN_TYPE_U32})},
+};
+
+const kgen_manifest wanted_bundle = {.name = NAME, .kernels = &kernels[KERNEL], .kernel_count = 1};
