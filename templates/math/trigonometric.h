@@ -93,10 +93,7 @@ static inline float kgen_sine_in_quadrant(uint quadrant, float sine, float squar
     cosine = fma(cosine, square, 0x1.55554ap-5f);
     cosine = fma(cosine, square, -0x1p-1f);
     cosine = fma(cosine, square, 1.0f);
-
-    /* As a float, the two bits are a sign and either 0 or 2, which one instruction can test. */
-    const uint bits = quadrant << 30;
-    return kgen_flip_sign(as_float(bits) != 0.0f ? cosine : sine, bits);
+    return kgen_flip_sign(quadrant & 1u ? cosine : sine, quadrant << 30);
 }
 
 /* sin(x + quadrants * pi/2), for a near angle. The reduction keeps no low part, which leaves no

@@ -34,7 +34,7 @@
     X(hypot,     (x, y), 1,  hypot(x, y))                \
     X(erf,       (x),    1,  erf(x))                     \
     X(erfc,      (x),    1,  erfc(x))                    \
-    X(gamma,     (x),    1,  tgamma(x))                  \
+    X(gamma,     (x),    1,  gamma_in_f64(x))            \
     X(lgamma,    (x),    1,  lgamma(x))                  \
     X(digamma,   (x),    64, digamma_in_f64(x))          \
     X(beta,      (x, y), 1,  beta_in_f64(x, y))          \

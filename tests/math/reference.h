@@ -12,6 +12,12 @@ enum { MOST_DOUBTS = 1 << 20 };
 /* Well above the relative error of any value here. */
 #define REFERENCE_DOUBT 0x1p-30
 
+/* Far below 0 only the sign is left of it in f32, which PoCL loses once f64 underflows too. */
+static inline double gamma_in_f64(double x)
+{
+    return tgamma(x < -100 ? fmod(x, 2.0) - 100 : x);
+}
+
 static inline double digamma_in_f64(double x)
 {
     if (x <= 0 && floor(x) == x)
