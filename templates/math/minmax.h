@@ -5,6 +5,7 @@
 
 #include "math/base.h"
 
+#ifndef KGEN_PRELUDE_HAS_MINMAX
 static inline float kgen_min(float x, float y)
 {
     const float least = x < y || y != y ? x : y;
@@ -16,6 +17,7 @@ static inline float kgen_max(float x, float y)
     const float greatest = x > y || y != y ? x : y;
     return x == y ? as_float(as_uint(x) & as_uint(y)) : greatest;
 }
+#endif
 
 #ifdef KGEN_MATH_F64
 static inline double kgen_min_f64(double x, double y)

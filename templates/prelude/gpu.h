@@ -78,6 +78,19 @@ KGEN_INLINE size_t get_global_size(uint axis)
 KGEN_REAL_FUNCTIONS(float, f)
 KGEN_REAL_FUNCTIONS(double, )
 
+/* PTX's min.f32 and max.f32, and AMD's v_min_f32 and v_max_f32, keep the rules of math/minmax.h. */
+#define KGEN_PRELUDE_HAS_MINMAX
+
+KGEN_INLINE float kgen_min(float x, float y)
+{
+    return __builtin_fminf(x, y);
+}
+
+KGEN_INLINE float kgen_max(float x, float y)
+{
+    return __builtin_fmaxf(x, y);
+}
+
 /* Integers */
 
 #define KGEN_INTEGER_FUNCTIONS(type, bits, wide)             \
