@@ -171,7 +171,9 @@ class Csv(TableTest):
         text = self.copy(npy(values), name="t.npy")
         by_numpy = np.loadtxt(io.StringIO(text), delimiter=",", skiprows=1).astype("f4")
         np.testing.assert_array_equal(by_numpy, values)
-        np.testing.assert_array_equal(self.copy(text, output="out.npy"), values)
+        bits = np.where(np.isnan(values), 0x7FC00000, values.view("u4"))
+        for contents in text, npy(values):
+            np.testing.assert_array_equal(self.copy(contents, output="out.npy").view("u4"), bits)
 
     def test_names_stay_text(self):
         copied = self.copy('=1+1,-x,@a,"a,""b""",+c\n1,2,3,4,5\n')

@@ -23,7 +23,7 @@ static double power_of_ten(int exponent)
                                 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
     static const double sixteens[] = {1e-64, 1e-48, 1e-32, 1e-16, 1e0, 1e16, 1e32, 1e48};
     unsigned biased = (unsigned)(exponent + MOST_POWER + 1);
-    return sixteens[biased / 16] * up[biased % 16];
+    return sixteens[biased / 16 % 8] * up[biased % 16];
 }
 
 /* Rounds digits * 10^exponent, unless that is too near a tie to tell, or not a normal f32. */
@@ -62,9 +62,11 @@ static const char *gather(const char *at, uint64_t *digits)
 static int64_t gather_leading(const char *at, const char *end, uint64_t *digits)
 {
     int64_t significant = 0;
-    for (*digits = 0; at < end; at++)
-        if (is_digit(*at) && (significant += *digits || *at != '0') <= MOST_DIGITS)
+    for (*digits = 0; at < end; at++) {
+        significant += is_digit(*at) && (*digits || *at != '0');
+        if (is_digit(*at) && significant <= MOST_DIGITS)
             *digits = 10 * *digits + (uint64_t)(*at - '0');
+    }
     return significant > MOST_DIGITS ? significant - MOST_DIGITS : 0;
 }
 

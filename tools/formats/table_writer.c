@@ -2,6 +2,7 @@
 #include "tools/formats/formats.h"
 #include "tools/formats/table.h"
 
+#include <math.h>
 #include <string.h>
 #include <strings.h>
 
@@ -63,12 +64,13 @@ void table_writer_add(table_writer *w, const float *values, size_t stride, size_
     size_t used = 0;
     for (size_t row = 0; row < rows; row++)
         for (size_t column = 0; column < w->column_count; column++) {
-            const float *value = &values[column * stride + row];
+            float value = values[column * stride + row];
             if (w->format == TABLE_NPY) {
-                memcpy(block + used, value, sizeof *value);
-                used += sizeof *value;
+                value = isnan(value) ? NAN : value; /* devices differ in the bits of a NaN */
+                memcpy(block + used, &value, sizeof value);
+                used += sizeof value;
             } else {
-                used += decimal_format(*value, block + used);
+                used += decimal_format(value, block + used);
                 block[used++] = (char)(column + 1 < w->column_count ? separator : '\n');
             }
             if (used + DECIMAL_MOST_BYTES >= sizeof block) {

@@ -1,5 +1,6 @@
 /* A spec's own programs over a table. */
 #include "gen/rpn/rpn.h"
+#include "gen/rpn/texts.h"
 #include "gen/spec/words.h"
 #include "tools/rpn/run.h"
 
@@ -7,19 +8,15 @@
 
 /* Before generating -------------------------------------------------------------------------- */
 
-static bool has_name(const kgen_parameter *list, const char *name)
+static bool has_name(const text_list *list, const char *name)
 {
-    for (size_t i = 0; list && i < list->count; i++)
-        if (strcmp(list->texts[i], name) == 0)
-            return true;
-    return false;
+    return texts_find(list, name) < list->count;
 }
 
-static bool check_columns(job *j, const spec *s, const kgen_parameter *used,
-                          const run_inputs *inputs)
+static bool check_columns(job *j, const spec *s, const text_list *used, const run_inputs *inputs)
 {
     for (size_t i = 0, column; i < used->count; i++) {
-        const char *name = used->texts[i];
+        const char *name = used->items[i];
         size_t found[2];
         bool exact = table_name_find(inputs->names, name, found) == 1 &&
                      strcmp(inputs->names[found[0]], name) == 0;
@@ -47,21 +44,21 @@ static void put_yaml_item(FILE *stream, const char *text)
 static bool hide_constants(job *j, const spec *s, bool is_bundle, const run_inputs *inputs,
                            run_request *request)
 {
-    const kgen_parameter *constants = spec_parameter(s, "programs.constants");
-    const kgen_parameter *columns = spec_parameter(s, "columns");
+    text_list constants = texts_of(s, "programs.constants"), columns = texts_of(s, "columns");
+    text_list used = texts_of(s, "programs.inputs");
     text_stream text;
     FILE *list = text_open(j, &text);
-    for (size_t i = 0; columns && i < columns->count; i++)
-        put_yaml_item(list, columns->texts[i]);
+    for (size_t i = 0; i < columns.count; i++)
+        put_yaml_item(list, columns.items[i]);
     const char *hidden = NULL;
-    for (size_t i = 0, found[2]; constants && i < constants->count; i++) {
-        const char *word = constants->texts[i];
+    for (size_t i = 0, found[2]; i < constants.count; i++) {
+        const char *word = constants.items[i];
         if (table_name_find(inputs->names, word, found) == 0)
             continue;
         const char *column = inputs->names[found[0]];
         if (strcmp(column, word) == 0)
             put_yaml_item(list, hidden = word);
-        else if (!has_name(spec_parameter(s, "programs.inputs"), column))
+        else if (!has_name(&used, column))
             warn_input(j, (location){.file = s->file},
                        "'%s' is built in, and is not the column '%s'", word, column);
     }
@@ -82,16 +79,15 @@ static bool hide_constants(job *j, const spec *s, bool is_bundle, const run_inpu
 bool compiled_prepare(job *j, const spec *s, bool is_bundle, const run_inputs *inputs,
                       run_request *request)
 {
-    const kgen_parameter *outputs = spec_parameter(s, "programs.outputs");
-    const kgen_parameter *used = spec_parameter(s, "programs.inputs");
-    if (!outputs || !used || outputs->count == 0) {
+    text_list used = texts_of(s, "programs.inputs");
+    if (texts_of(s, "programs.outputs").count == 0) {
         fail_input(j, (location){.file = s->file}, "there are no programs to run");
         return advise(j, "list them in the spec under `programs`, or give --programs FILE");
     }
     if (inputs->table_count > 0)
-        return check_columns(j, s, used, inputs) &&
+        return check_columns(j, s, &used, inputs) &&
                hide_constants(j, s, is_bundle, inputs, request);
-    if (used->count > 0)
+    if (used.count > 0)
         warn_input(j, NOWHERE, "no table is named, so the columns are random numbers from 1 to 3");
     return true;
 }
