@@ -1,0 +1,239 @@
+/* The interpreter. The operations are numbered by how much code each is given:
+ *
+ * - quick ones, such as add, are written out for every row and for each place of their operand;
+ * - unrolled ones, such as exp, are written out for every row;
+ * - the other narrow ones, and then the wide ones, have one copy in a loop over the rows. */
+#ifndef KGEN_RPN_POPULATION_FORWARD_H
+#define KGEN_RPN_POPULATION_FORWARD_H
+
+#include "rpn/population_block.h"
+#include "rpn/population_steps.h"
+
+#define RUN_FAILURE_WORDS ((POPULATION_ROWS + 31) / 32)
+
+/* Each pointer to rows is to the work-item's first. */
+typedef struct {
+    __global const float *columns;
+    uint column_stride;
+    __global const float *constants;
+    __global float *slots;
+    __global float *tape;  /* the end of what has been kept for the backward pass */
+    __local float *staged; /* blocks through which a loop can reach rows that are in registers */
+    uint failed[RUN_FAILURE_WORDS]; /* a bit for each row */
+} run_state;
+
+KGEN_INLINE __global const float *run_column(const run_state *s, uint column)
+{
+    return s->columns + (ulong)column * s->column_stride;
+}
+
+KGEN_INLINE void run_fail_if(run_state *s, bool fails, uint r)
+{
+    s->failed[RUN_FAILURE_WORDS > 1 ? r / 32 : 0] |= (uint)fails << r % 32;
+}
+
+/* From any place but the registers. */
+KGEN_INLINE void run_fetch(const run_state *s, block_rows rows, uint place, uint number)
+{
+    if (place == PLACE_COLUMN || place == PLACE_SLOT)
+        block_load(rows, place == PLACE_SLOT ? s->slots + number * POPULATION_BLOCK
+                                             : run_column(s, number));
+    else
+        block_fill(rows, place == PLACE_CONSTANT ? s->constants[number] : (float)number);
+}
+
+KGEN_INLINE void run_keep(run_state *s, const block_rows rows)
+{
+    block_store(s->tape, rows);
+    s->tape += POPULATION_BLOCK;
+}
+
+#define RUN_QUICK_CASE(k, operand)                                                 \
+    if (!POPULATION_QUICK_##k##_COMMUTES && bits & STEP_SWAPPED) {                 \
+        FOR_EACH_OWN_ROW (r)                                                       \
+            value[r] = POPULATION_QUICK_##k(operand, value[r]);                    \
+    } else {                                                                       \
+        FOR_EACH_OWN_ROW (r)                                                       \
+            value[r] = POPULATION_QUICK_##k(value[r], operand);                    \
+    }
+#define RUN_QUICK(operand)                       \
+    do {                                         \
+        if (bits & STEP_QUICK_SECOND) {          \
+            RUN_QUICK_CASE(1, operand)           \
+        } else if (bits & STEP_QUICK_THIRD) {    \
+            RUN_QUICK_CASE(2, operand)           \
+        } else {                                 \
+            RUN_QUICK_CASE(0, operand)           \
+        }                                        \
+    } while (0)
+
+/* Returns false if the operation is left to the loop. That is also where an angle goes that is too
+ * large for the short way, which then needs no branch in each row. */
+KGEN_INLINE bool run_unrolled(uint operation, block_rows x, const block_rows y)
+{
+    bool is_short = true;
+    switch (operation) {
+#define UNROLLED(number, name)                     \
+    case number:                                   \
+        FOR_EACH_OWN_ROW (r)                       \
+            x[r] = forward_##name(x[r], y[r]);     \
+        return true;
+        FOR_EACH_UNROLLED_OPERATION(UNROLLED)
+#undef UNROLLED
+#define SHORT_WAY(number, test, function) \
+    case number:                          \
+        FOR_EACH_OWN_ROW (r)              \
+            is_short &= test(x[r]);       \
+        if (!is_short)                    \
+            return false;                 \
+        FOR_EACH_OWN_ROW (r)              \
+            x[r] = function(x[r]);        \
+        return true;
+        FOR_EACH_SHORT_WAY(SHORT_WAY)
+#undef SHORT_WAY
+    }
+    return false;
+}
+
+KGEN_INLINE void run_narrow(const run_state *s, uint operation, block_rows x, const block_rows y)
+{
+    block_stage(s->staged, x);
+    block_stage(s->staged + POPULATION_BLOCK, y);
+    FOR_EACH_ROW_IN_TURN (r) {
+        __local float *at = s->staged + block_row(r);
+        const float left = at[0], right = at[POPULATION_BLOCK];
+        float result = 0;
+        switch (operation) {
+#define NARROW(number, name)                  \
+    case number:                              \
+        result = forward_##name(left, right); \
+        break;
+            FOR_EACH_NARROW_OPERATION(NARROW)
+#undef NARROW
+        }
+        at[0] = result;
+    }
+    block_unstage(x, s->staged);
+}
+
+KGEN_INLINE void run_wide(run_state *s, uint operation, __global float *slots)
+{
+    FOR_EACH_ROW_IN_TURN (r) {
+        bool fails = false;
+        switch (operation) {
+#define WIDE(number, name)                            \
+    case number:                                      \
+        fails = forward_##name(slots + block_row(r)); \
+        break;
+            FOR_EACH_WIDE_OPERATION(WIDE)
+#undef WIDE
+        }
+        run_fail_if(s, fails, r);
+    }
+}
+
+/* The operations that give nothing to the accumulator. */
+KGEN_INLINE void run_final(run_state *s, population_step step, block_rows value)
+{
+    const uint operation = step_operation(step);
+    __global float *slots = s->slots + step_operand(step) * POPULATION_BLOCK;
+    if (operation == OPERATION_SAVE) {
+        block_store(slots, value);
+    } else if (operation == OPERATION_VERIFY) {
+        FOR_EACH_OWN_ROW (r)
+            run_fail_if(s, !(fabs(value[r]) < INFINITY), r);
+    } else if (operation != OPERATION_NOTHING) {
+        run_wide(s, operation, slots);
+        block_fill(value, 0); /* frees its registers meanwhile */
+    }
+}
+
+KGEN_INLINE void run_slow(run_state *s, population_step step, block_rows value,
+                          const block_rows held_0, const block_rows held_1, bool unrolls)
+{
+    const uint operation = step_operation(step), place = step_operand_place(step);
+    if (operation >= POPULATION_NARROW_OPERATIONS) {
+        run_final(s, step, value);
+        return;
+    }
+    block_rows operand;
+    block_fill(operand, 0);
+    if (place != PLACE_NONE) {
+        if (place == PLACE_HELD_0)
+            block_copy(operand, held_0);
+        else if (place == PLACE_HELD_1)
+            block_copy(operand, held_1);
+        else
+            run_fetch(s, operand, place, step_operand(step));
+        block_swap_if(step.x & STEP_SWAPPED, value, operand);
+    }
+    if (!unrolls || !run_unrolled(operation, value, operand))
+        run_narrow(s, operation, value, operand);
+}
+
+KGEN_INLINE void run_start(const run_state *s, population_step step, block_rows value,
+                           block_rows held_0, block_rows held_1)
+{
+    if (step.x & STEP_HOLD_0)
+        block_copy(held_0, value);
+    else if (step.x & STEP_HOLD_1)
+        block_copy(held_1, value);
+    if (step.x & STEP_START_COLUMN)
+        block_load(value, run_column(s, step_leaf(step)));
+    else
+        run_fetch(s, value, step_leaf_place(step), step_leaf(step));
+}
+
+KGEN_INLINE void run_tape(run_state *s, population_step step, const block_rows value,
+                          const block_rows held_0, const block_rows held_1)
+{
+    run_keep(s, value);
+    if (step_operand_place(step) == PLACE_HELD_0)
+        run_keep(s, held_0);
+    else if (step_operand_place(step) == PLACE_HELD_1)
+        run_keep(s, held_1);
+}
+
+/* Leaves the program's result in `value`. If `tapes`, it keeps what the backward pass needs. */
+KGEN_INLINE void run_program(run_state *s, __global const population_step *steps, uint step_count,
+                             block_rows value, bool tapes)
+{
+    block_rows held_0, held_1;
+    block_fill(value, NAN);
+    block_fill(held_0, 0);
+    block_fill(held_1, 0);
+    for (uint i = 0; i < RUN_FAILURE_WORDS; i++)
+        s->failed[i] = 0;
+
+    population_step next = steps[0];
+    for (uint at = 1; at <= step_count; at++) {
+        const population_step step = next;
+        const uint bits = step.x;
+        next = steps[at];
+        if (bits & (STEP_START_COLUMN | STEP_START_OTHER))
+            run_start(s, step, value, held_0, held_1);
+        if (tapes && bits & STEP_TAPED)
+            run_tape(s, step, value, held_0, held_1);
+
+        if (bits & STEP_QUICK_COLUMN) {
+            block_rows column;
+            block_load(column, run_column(s, step_operand(step)));
+            RUN_QUICK(column[r]);
+        } else if (bits & STEP_QUICK_CONSTANT) {
+            const float number = s->constants[step_operand(step)];
+            RUN_QUICK(number);
+        } else if (bits & STEP_QUICK_HELD_0) {
+            RUN_QUICK(held_0[r]);
+        } else if (bits & STEP_QUICK_HELD_1) {
+            RUN_QUICK(held_1[r]);
+        } else {
+            run_slow(s, step, value, held_0, held_1, !tapes);
+        }
+    }
+    if (RUN_FAILURE_WORDS > 1 || KGEN_RARELY(s->failed[0])) {
+        FOR_EACH_OWN_ROW (r)
+            value[r] = s->failed[r / 32] >> r % 32 & 1 ? NAN : value[r];
+    }
+}
+
+#endif

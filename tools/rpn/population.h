@@ -1,0 +1,21 @@
+/* What `kgen verify` and `kgen bench` do with populations. */
+#ifndef KGEN_TOOLS_RPN_POPULATION_H
+#define KGEN_TOOLS_RPN_POPULATION_H
+
+#include "tools/bench/suite.h"
+#include "tools/verify/suite.h"
+
+/* Whether the bundle has the population's kernels; and that, with strict maths. */
+bool population_applies(const kgen_bundle *bundle);
+bool population_applies_strictly(const kgen_bundle *bundle);
+
+bool population_check_opcodes(trial *t, const void *data);
+bool population_check_trees(trial *t, const void *data);
+bool population_check_stacks(trial *t, const void *data);
+bool population_check_gradients(trial *t, const void *data);
+
+/* Times the random trees that the keys under `population` describe. */
+bool population_measure(job *j, const workbench *bench, double copy_bytes_per_second,
+                        measurement *m);
+
+#endif
