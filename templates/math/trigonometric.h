@@ -97,15 +97,14 @@ static inline float kgen_sine_in_quadrant(uint quadrant, float sine, float squar
 }
 
 /* sin(x + quadrants * pi/2), for a near angle. The reduction keeps no low part, which leaves no
- * slack: only a sweep of every input shows the bound. Subtracting both ways keeps a zero's sign. */
+ * slack: only a sweep of every input shows the bound. The negations keep a zero's sign. */
 static inline float kgen_shifted_sine(float x, float quadrants)
 {
     const float shift = KGEN_ROUNDING_SHIFT + quadrants;
     const float shifted = fma(x, KGEN_TWO_OVER_PI, shift);
     const float k = shifted - shift;
-    float angle = fma(k, -KGEN_HALF_PI_1, x);
-    angle = fma(shift - shifted, KGEN_HALF_PI_2, angle);
-    angle = fma(shift - shifted, KGEN_HALF_PI_3, angle);
+    const float rough = fma(k, -KGEN_HALF_PI_1, x);
+    const float angle = -fma(k, KGEN_HALF_PI_3, fma(k, KGEN_HALF_PI_2, -rough));
     const float square = angle * angle;
     return kgen_sine_in_quadrant(as_uint(shifted), fma(kgen_sine_series(square), angle, angle),
                                  square);
