@@ -4,6 +4,8 @@ add_library(
   drop_in.c
   formulas.c
   opcodes.c
+  population.c
+  population_operations.c
   programs.c
   reference.c
   rpn.c

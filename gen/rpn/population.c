@@ -57,7 +57,8 @@ static void add_kernels(rpn_parts *parts)
 {
     job *j = parts->job;
     for (size_t i = 0; i < COUNT_OF(schedules); i++) {
-        kgen_macro macros[] = {{"POPULATION_ROWS", schedules[i].rows},
+        kgen_macro macros[] = {{"POPULATION_SUITS", schedules[i].suits},
+{"POPULATION_ROWS", schedules[i].rows},
                                {"POPULATION_BATCH", schedules[i].batch},
                                {"POPULATION_GROUPS_PER_UNIT", schedules[i].groups_per_unit}};
         kgen_schedule schedule = {.name = schedules[i].name,

@@ -7,7 +7,7 @@
 #include "gen/rpn/reference.h"
 
 static const char *const part_names[] = {"drop_in", "compiled", "population", NULL};
-static bool (*const part_makers[])(rpn_parts *) = {rpn_add_drop_in, rpn_add_compiled};
+static bool (*const part_makers[])(rpn_parts *) = {rpn_add_drop_in, rpn_add_compiled, rpn_add_population};
 
 /* Stored in the order of the table and without repeats, so equal choices give equal bundles. */
 static bool read_kernels(job *j, spec *s, const spec_key *key, const spec_node *node)
@@ -29,6 +29,8 @@ static bool read_kernels(job *j, spec *s, const spec_key *key, const spec_node *
 }
 
 static const char *const row_counts[] = {"auto", "1", "4", "8", NULL};
+static const char *const population_places[] = {"none", "device", "host", NULL};
+static const char *const truths[] = {"false", "true", NULL};
 
 /* A key that is read here may use those above it. */
 static const spec_key keys[] = {
@@ -56,6 +58,16 @@ static const spec_key keys[] = {
      .help = "rows of the seeded table, where none is given"},
     {"seed", KEY_INTEGER, .fallback = "1", .least = 0, .most = UINT32_MAX,
      .help = "chooses the seeded table"},
+    {"population.bench", KEY_CHOICE, .fallback = "none", .choices = population_places,
+     .help = "has `kgen bench` time random trees, whose tokens start on the device or the host"},
+    {"population.count", KEY_INTEGER, .fallback = "10000", .least = 1, .most = 1e7,
+     .help = "how many of those trees there are"},
+    {"population.nodes", KEY_INTEGER, .fallback = "63", .least = 1, .most = 8191,
+     .help = "the nodes in each, an odd number"},
+    {"population.sines", KEY_REAL, .fallback = "0", .least = 0, .most = 1,
+     .help = "the share of their opcodes that are sin or cos, and not add, sub or mul"},
+    {"population.gradients", KEY_CHOICE, .fallback = "false", .choices = truths,
+     .help = "whether their losses' gradients are timed too"},
 };
 
 static bool check(job *j, const spec *s)

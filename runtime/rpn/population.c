@@ -58,6 +58,11 @@ kgen_status kgen_rpn_population_create(kgen_stream *stream, kgen_program *progra
     if (!rows || !p.batch || !p.groups_per_unit)
         return kgen_fail(error, KGEN_ERROR_BUNDLE,
                          "the bundle has no usable schedule for populations\ngenerate it again");
+    const kgen_device_info *device = kgen_device_describe(kgen_stream_device(stream));
+    if (device->driver != KGEN_DRIVER_OPENCL && !(p.schedule->suits & device->device_class))
+        return kgen_fail(error, KGEN_ERROR_UNSUPPORTED,
+                         "the schedule %s is not compiled for %s\npass NULL for the one that is",
+                         p.schedule->name, device->name);
     p.group_size = POPULATION_BLOCK / rows;
     *population = malloc(sizeof p);
     if (!*population)

@@ -8,6 +8,16 @@
 
 enum { POPULATION_MSE = 1, POPULATION_MAE = 2 }; /* as in kgen_rpn_loss */
 
+/* A driver takes seconds over each interpreter in a module. So PTX and HSACO hold only the schedules
+ * that suit their kgen_device_class; the others' kernels are empty, and the library refuses them. */
+#if !defined(KGEN_BUILTIN)
+#define POPULATION_IS_WANTED 1
+#elif defined(__NVPTX__)
+#define POPULATION_IS_WANTED (POPULATION_SUITS & 2)
+#else
+#define POPULATION_IS_WANTED (POPULATION_SUITS & 4)
+#endif
+
 /* Only the device knows how much of the workspace a group needs. As many groups as fit share the
  * tasks out, and the others have none. Neighbouring tasks are on one block, which stays cached. */
 typedef struct {
@@ -73,6 +83,7 @@ population_run(__global const uint *entries, __global const uint *steps,
                uint program_count, uint column_stride, uint first_row, uint rows, uint loss,
                uint workspace_blocks, uint result_stride)
 {
+#if POPULATION_IS_WANTED
     __local float4 staged[2 * POPULATION_BLOCK / 4];
     __local float shares[POPULATION_BATCH][BLOCK_ITEMS + 1]; /* padded across the banks */
     const uint item = (uint)get_local_id(0);
@@ -105,6 +116,7 @@ population_run(__global const uint *entries, __global const uint *steps,
             results[(ulong)block * program_count + first + item] = block_sum_local(shares[item]);
         barrier(CLK_LOCAL_MEM_FENCE);
     }
+#endif
 }
 
 /* `results` is [block][program][sums_each]: the loss's sum, then its derivative by each constant.
@@ -117,6 +129,7 @@ population_differentiate(__global const uint *entries, __global const uint *step
                          uint first_row, uint rows, uint loss, uint workspace_blocks,
                          uint sums_each)
 {
+#if POPULATION_IS_WANTED
     __local float4 staged[3 * POPULATION_BLOCK / 4];
     const uint item = (uint)get_local_id(0), slot_count = needs[NEEDED_SLOTS];
     const uint share_blocks = population_blocks(sums_each * BLOCK_ITEMS);
@@ -160,6 +173,7 @@ population_differentiate(__global const uint *entries, __global const uint *step
                 block_sum_global(tasks.workspace + k * BLOCK_ITEMS);
         barrier(CLK_GLOBAL_MEM_FENCE);
     }
+#endif
 }
 
 /* Adds the blocks' sums to the totals, in row order. A total is two floats, the second of which

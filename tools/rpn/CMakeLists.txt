@@ -1,5 +1,9 @@
 add_library(
   kgen_tools_rpn STATIC
+  population_bench.c
+  population_judge.c
+  population_sample.c
+  population_verify.c
   reference.c
   run.c
   verify.c)

@@ -14,6 +14,15 @@ bool population_check_trees(trial *t, const void *data);
 bool population_check_stacks(trial *t, const void *data);
 bool population_check_gradients(trial *t, const void *data);
 
+/* Rows for a suite's table of cases. */
+/* clang-format off */
+#define POPULATION_VERIFY_CASES                                                          \
+    {"population opcodes", population_applies_strictly, population_check_opcodes, NULL}, \
+    {"population trees", population_applies, population_check_trees, NULL},              \
+    {"population stacks", population_applies_strictly, population_check_stacks, NULL},   \
+    {"population gradients", population_applies, population_check_gradients, NULL}
+/* clang-format on */
+
 /* Times the random trees that the keys under `population` describe. */
 bool population_measure(job *j, const workbench *bench, double copy_bytes_per_second,
                         measurement *m);

@@ -83,7 +83,7 @@ static bool time_and_check(const workbench *bench, workload *w, bool on_host, bo
     w->programs = sample_programs(s, KGEN_RPN_PREFIX);
     w->losses.host = results;
     w->gradients.host = with_gradients ? results + s->count : NULL;
-    return sample_load(s, bench, NULL, &w->programs) &&
+    return sample_load(s, bench, &w->programs) &&
            (on_host || move_to_device(bench, w, floats * sizeof(float))) &&
            bench_time(s->job, bench, score, w, score_seconds) &&
            bench_time(s->job, bench, set_and_score, w, whole_seconds) &&

@@ -1,5 +1,8 @@
 #include "tools/rpn/population_sample.h"
 
+#include "gen/rpn/opcodes.h"
+#include "tools/rpn/reference.h"
+
 #include <string.h>
 
 bool bundle_is_strict(const kgen_bundle *bundle)
@@ -16,12 +19,9 @@ static float draw_uniform(sample *s)
 bool sample_open(sample *s, const kgen_bundle *bundle)
 {
     job *j = s->job;
-    const kgen_parameter *lines =
-        kgen_bundle_parameter(bundle, RPN_TABLE_PARAMETER, KGEN_PARAMETER_TEXTS, 1);
-    rpn_table_error error;
-    s->table = lines ? rpn_table_restore(lines->texts, lines->count, NULL, &error) : NULL;
+    s->table = rpn_spec_table(j, rpn_spec_of(j, bundle), NULL);
     if (!s->table)
-        return fail_run(j, "cannot read the bundle's opcodes");
+        return false;
     s->is_strict = bundle_is_strict(bundle);
     for (size_t c = 0; c <= SAMPLE_COLUMNS; c++) {
         s->columns[c] = JOB_NEW(j, float, s->rows);
@@ -189,15 +189,14 @@ kgen_rpn_rows sample_rows(sample *s, size_t first, size_t count)
         count, s->sources, SAMPLE_COLUMNS, {.host = s->columns[SAMPLE_COLUMNS] + first}};
 }
 
-bool sample_load(sample *s, const workbench *bench, const kgen_schedule *schedule,
-                 const kgen_rpn_programs *programs)
+bool sample_load(sample *s, const workbench *bench,                  const kgen_rpn_programs *programs)
 {
     unload(s);
     kgen_rpn_rows rows = sample_rows(s, 0, s->rows);
     kgen_error error;
     if (kgen_rpn_data_create(bench->stream, &s->data, &error) ||
         kgen_rpn_data_set(s->data, &rows, &error) ||
-        kgen_rpn_population_create(bench->stream, bench->program, schedule, &s->population,
+        kgen_rpn_population_create(bench->stream, bench->program, NULL, &s->population,
                                    &error) ||
         kgen_rpn_population_set(s->population, programs, &error))
         return fail_runtime(s->job, &error);

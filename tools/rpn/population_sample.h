@@ -68,8 +68,7 @@ kgen_rpn_programs sample_programs(const sample *s, kgen_rpn_order order);
 kgen_rpn_rows sample_rows(sample *s, size_t first, size_t count);
 
 /* Replaces `data` and `population` by ones that hold the sample. */
-bool sample_load(sample *s, const workbench *bench, const kgen_schedule *schedule,
-                 const kgen_rpn_programs *programs);
+bool sample_load(sample *s, const workbench *bench,                  const kgen_rpn_programs *programs);
 
 /* The host ------------------------------------------------------------------------------------ */
 

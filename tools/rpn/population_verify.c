@@ -256,32 +256,11 @@ static bool check_outputs_and_loss(trial *t, sample *s, kgen_rpn_loss loss, scor
     return true;
 }
 
-static bool load(trial *t, sample *s, const kgen_schedule *schedule, kgen_rpn_order order)
+static bool load(trial *t, sample *s, kgen_rpn_order order)
 {
     kgen_rpn_programs programs = sample_programs(s, order);
     t->judge = "the programs built whole on the host, and sums in f64";
-    return sample_load(s, t->bench, schedule, &programs);
-}
-
-/* A driver takes seconds to build each schedule, so those are left to the devices that they suit. */
-static bool check_other_schedules(trial *t, sample *s, kgen_rpn_loss loss, const scores *first)
-{
-    const kgen_manifest *manifest = kgen_bundle_manifest(t->bench->bundle);
-    if (kgen_device_describe(t->bench->device)->driver == KGEN_DRIVER_OPENCL || !s->is_strict)
-        return true;
-    for (size_t i = 0; i < manifest->schedule_count; i++) {
-        const kgen_schedule *schedule = &manifest->schedules[i];
-        scores again;
-        if (schedule == kgen_program_schedule(t->bench->program) ||
-            schedule->suits == KGEN_CLASS_CPU)
-            continue;
-        if (!load(t, s, schedule, KGEN_RPN_POSTFIX) ||
-            !score(s, loss, first->gradients, 0, &again) ||
-            !check_same(s, first, &again,
-                        job_format(t->job, "under the schedule %s", schedule->name)))
-            return false;
-    }
-    return true;
+    return sample_load(s, t->bench, &programs);
 }
 
 /* Cases -------------------------------------------------------------------------------------- */
@@ -296,7 +275,7 @@ bool population_check_opcodes(trial *t, const void *data)
         plant_edge_values(&s);
         write_each_opcode(&s);
     }
-    ok = ok && load(t, &s, NULL, KGEN_RPN_POSTFIX) &&
+    ok = ok && load(t, &s, KGEN_RPN_POSTFIX) &&
          check_outputs_and_loss(t, &s, KGEN_RPN_MAE, &found);
     sample_close(&s);
     return ok;
@@ -311,11 +290,10 @@ bool population_check_trees(trial *t, const void *data)
     if (ok)
         write_trees(&s, s.is_strict ? "sin cos neg tanh atan" : "sin cos",
                     s.is_strict ? "add sub mul add sub mul div max atan2" : "add sub mul");
-    ok = ok && load(t, &s, NULL, KGEN_RPN_POSTFIX) &&
+    ok = ok && load(t, &s, KGEN_RPN_POSTFIX) &&
          check_outputs_and_loss(t, &s, KGEN_RPN_MSE, &found) &&
-         load(t, &s, NULL, KGEN_RPN_PREFIX) && score(&s, KGEN_RPN_MSE, false, 7, &again) &&
-         check_same(&s, &found, &again, "in prefix order, with the table in pieces") &&
-         check_other_schedules(t, &s, KGEN_RPN_MSE, &found);
+         load(t, &s, KGEN_RPN_PREFIX) && score(&s, KGEN_RPN_MSE, false, 7, &again) &&
+         check_same(&s, &found, &again, "in prefix order, with the table in pieces");
     sample_close(&s);
     return ok;
 }
@@ -332,7 +310,7 @@ bool population_check_stacks(trial *t, const void *data)
     bool ok = sample_open(&s, t->bench->bundle);
     if (ok)
         write_stack_programs(&s, SMOOTH_STACK_OPCODES " clear log2 tunpack", 5);
-    ok = ok && load(t, &s, NULL, KGEN_RPN_POSTFIX) &&
+    ok = ok && load(t, &s, KGEN_RPN_POSTFIX) &&
          check_outputs_and_loss(t, &s, KGEN_RPN_MAE, &found);
     sample_close(&s);
     return ok;
@@ -341,7 +319,7 @@ bool population_check_stacks(trial *t, const void *data)
 static bool check_gradients(trial *t, sample *s, kgen_rpn_loss loss, bool repeats)
 {
     scores found, again;
-    if (!load(t, s, NULL, KGEN_RPN_POSTFIX) || !score(s, loss, true, 0, &found))
+    if (!load(t, s, KGEN_RPN_POSTFIX) || !score(s, loss, true, 0, &found))
         return false;
     for (size_t p = 0; p < s->count; p++)
         if (!sample_check_gradient(s, p, loss, found.gradients + p * s->most_constants))
@@ -352,8 +330,7 @@ static bool check_gradients(trial *t, sample *s, kgen_rpn_loss loss, bool repeat
         (s->is_strict && !check_same(s, &found, &again, "without gradients")))
         return false;
     return !repeats || (score(s, loss, true, 21, &again) &&
-                        check_same(s, &found, &again, "with the table in pieces") &&
-                        check_other_schedules(t, s, loss, &found));
+                        check_same(s, &found, &again, "with the table in pieces"));
 }
 
 bool population_check_gradients(trial *t, const void *data)

@@ -1,4 +1,7 @@
 /* The rpn suite. */
+#include "tools/rpn/population.h"
 #include "tools/rpn/rpn.h"
 
-const verify_suite rpn_verify_suite = {0};
+static const verify_case cases[] = {POPULATION_VERIFY_CASES};
+
+const verify_suite rpn_verify_suite = {.cases = cases, .case_count = COUNT_OF(cases)};
