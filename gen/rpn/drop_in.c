@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { SLOT_LANES = 4 };
+enum { SLOT_LANES = 4, NAMES_IN_A_LINE = 6 };
 
 static const kgen_argument_info single_arguments[] = {
     {"instance", KGEN_PASS_VALUE, KGEN_TYPE_U32}, {"ops", KGEN_PASS_INPUT, KGEN_TYPE_U32},
@@ -100,17 +100,26 @@ static bool is_computed(const rpn_opcode *opcode)
     return opcode->kind == RPN_BODY || opcode->kind == RPN_PERMUTATION;
 }
 
-static void print_list(job *j, const rpn_table *table, bool computed, FILE *out)
+static void print_effects(job *j, const rpn_table *table, FILE *out)
 {
-    fprintf(out, "\n#define FOR_EACH_%s_OPCODE(X)", computed ? "COMPUTED" : "MACHINE");
+    fputs("\n#define FOR_EACH_OPCODE_EFFECT(X)", out);
     for (size_t i = 0; i < rpn_table_size(table); i++) {
         const rpn_opcode *o = rpn_table_at(table, i);
-        if (is_computed(o) == computed)
-            fprintf(out, " \\\n    X(%s, %zu, %zu, %#x, %#x, %#x, %d)", rpn_constant_name(j, o),
-                    o->pop_count, o->push_count, mask_of(o->pops, o->pop_count, RPN_SCALAR),
-                    mask_of(o->pops, o->pop_count, RPN_VECTOR),
-                    mask_of(o->pushes, o->push_count, RPN_VECTOR), o->kind == RPN_PERMUTATION);
+        fprintf(out, " \\\n    X(%s, %zu, %zu, %#x, %#x, %#x, %d)", rpn_constant_name(j, o),
+                o->pop_count, o->push_count, mask_of(o->pops, o->pop_count, RPN_SCALAR),
+                mask_of(o->pops, o->pop_count, RPN_VECTOR),
+                mask_of(o->pushes, o->push_count, RPN_VECTOR), o->kind == RPN_PERMUTATION);
     }
+    fputc('\n', out);
+}
+
+static void print_names(job *j, const rpn_table *table, bool computed, FILE *out)
+{
+    fprintf(out, "\n#define FOR_EACH_%s_OPCODE(X)", computed ? "COMPUTED" : "MACHINE");
+    for (size_t i = 0, count = 0; i < rpn_table_size(table); i++)
+        if (is_computed(rpn_table_at(table, i)) == computed)
+            fprintf(out, "%s X(%s)", count++ % NAMES_IN_A_LINE ? "" : " \\\n   ",
+                    rpn_constant_name(j, rpn_table_at(table, i)));
     fputc('\n', out);
 }
 
@@ -122,7 +131,7 @@ static void print_limits(const rpn_table *table, FILE *out)
         pops = opcode->pop_count > pops ? opcode->pop_count : pops;
         pushes = opcode->push_count > pushes ? opcode->push_count : pushes;
     }
-    fprintf(out, "\n#define MACHINE_MOST_POPS %zu\n#define MACHINE_MOST_PUSHES %zu\n", pops, pushes);
+    fprintf(out, "\n#define MACHINE_OPCODES %zu\n#define MACHINE_MOST_POPS %zu\n#define MACHINE_MOST_PUSHES %zu\n", rpn_table_size(table), pops, pushes);
 }
 
 bool rpn_add_drop_in(rpn_parts *parts)
@@ -141,8 +150,9 @@ bool rpn_add_drop_in(rpn_parts *parts)
     fprintf(parts->source, "#define MACHINE_HAS_LONE_DOT %d\n#define MACHINE_HAS_SUPERPOSE %d\n",
             rpn_has_standard(table, "fractal_emit") && rpn_has_standard(table, "dot"),
             rpn_has_standard(table, "ifelse") && rpn_has_standard(table, "superpose"));
-    print_list(j, table, true, parts->source);
-    print_list(j, table, false, parts->source);
+    print_effects(j, table, parts->source);
+    print_names(j, table, false, parts->source);
+    print_names(j, table, true, parts->source);
     fprintf(parts->source, "\n#include \"rpn/drop_in.cl\"\n%s\n", text_close(j, &functions));
     fprintf(parts->summary, "A stack machine with %zu opcodes.\n", rpn_table_size(table));
     for (size_t i = 0; i < COUNT_OF(kernels); i++)

@@ -1,7 +1,5 @@
 /* A stack machine with the ABI of Knowledge3D's modular RPN kernel. The generator defines the
- * MACHINE_ numbers, gives each MACHINE_OPCODE its body, and lists the opcodes as
- * X(NAME, pops, pushes, scalar operands, vector operands, vector results, whether it permutes),
- * with a bit for each value, from the deepest up. */
+ * MACHINE_ numbers and the lists, and gives each MACHINE_OPCODE its body. */
 #include "prelude/prelude.h"
 
 #define MACHINE_STACK_SLOTS 64
@@ -47,11 +45,6 @@ typedef struct {
 #define MACHINE_FUNCTION(function) \
     KGEN_INLINE void function(const float4 *in, float4 *out, bool *failed)
 #define MACHINE_OPCODE(NAME) MACHINE_FUNCTION(opcode_##NAME)
-
-/* Each list's macro pastes the name at once: an opcode may be named like another macro. */
-#define MACHINE_DECLARE(NAME, pops, pushes, scalars, vectors, results, permutes) \
-    MACHINE_FUNCTION(opcode_##NAME);
-FOR_EACH_COMPUTED_OPCODE(MACHINE_DECLARE)
 
 KGEN_INLINE uint machine_read_pool(machine_pool *pool, uint lanes, float4 *value)
 {
@@ -135,52 +128,59 @@ KGEN_INLINE uint machine_recall(const machine *m, float slot, float4 *result)
 #define MACHINE_RUN_STORE machine_store(m, in[0].x, in[1].x)
 #define MACHINE_RUN_RECALL machine_recall(m, in[0].x, out)
 
-#define MACHINE_OWN_CASE(NAME, pops, pushes, scalars, vectors, results, permutes) \
-    case OPCODE_##NAME:                                                           \
+#define MACHINE_OWN_CASE(NAME) \
+    case OPCODE_##NAME:        \
         return MACHINE_RUN_##NAME;
-#define MACHINE_COMPUTED_CASE(NAME, pops, pushes, scalars, vectors, results, permutes) \
-    case OPCODE_##NAME:                                                                \
-        opcode_##NAME(in, out, &failed);                                               \
+
+/* Each of these pastes the name at once: an opcode may be named like another macro. */
+#define MACHINE_DECLARE(NAME) MACHINE_FUNCTION(opcode_##NAME);
+#define MACHINE_COMPUTED_CASE(NAME)      \
+    case OPCODE_##NAME:                  \
+        opcode_##NAME(in, out, &failed); \
         break;
 
-KGEN_INLINE uint machine_compute(machine *m, uint code, const float4 *in, float4 *out)
+FOR_EACH_COMPUTED_OPCODE(MACHINE_DECLARE)
+
+/* Nearly all the code is here, so the kernels share one copy. */
+static __attribute__((noinline)) uint machine_compute(uint code, const float4 *restrict in,
+                                                      float4 *restrict out)
 {
     bool failed = false;
     switch (code) {
-        FOR_EACH_MACHINE_OPCODE(MACHINE_OWN_CASE)
         FOR_EACH_COMPUTED_OPCODE(MACHINE_COMPUTED_CASE)
     }
     return failed ? MACHINE_BAD_ARGUMENT : 0;
 }
 
-/* The stack ---------------------------------------------------------------------------------- */
-
-typedef struct {
-    uint pops, pushes, scalars, vectors, vector_results;
-    bool permutes, is_known;
-} machine_effect;
-
-/* As one number, since a switch that gives only that compiles to little. */
-#define MACHINE_EFFECT_CASE(NAME, pops, pushes, scalars, vectors, results, permutes) \
-    case OPCODE_##NAME:                                                              \
-        return 1UL << 33 | permutes##UL << 32 | (ulong)results << 24 | vectors << 16 | scalars << 8 | pushes << 4 | pops;
-
-KGEN_INLINE ulong machine_packed_effect(uint code)
+KGEN_INLINE uint machine_execute(machine *m, uint code, const float4 *in, float4 *out)
 {
     switch (code) {
-        FOR_EACH_MACHINE_OPCODE(MACHINE_EFFECT_CASE)
-        FOR_EACH_COMPUTED_OPCODE(MACHINE_EFFECT_CASE)
+        FOR_EACH_MACHINE_OPCODE(MACHINE_OWN_CASE)
     }
-    return 0;
+    return machine_compute(code, in, out);
 }
 
+/* The stack ---------------------------------------------------------------------------------- */
+
+/* A mask has a bit for each operand or result of that type, from the deepest up. */
+typedef struct {
+    uint code, pops, pushes, scalar_mask, vector_mask, vector_result_mask, permutes;
+} machine_effect;
+
+#define MACHINE_EFFECT(NAME, pops, pushes, scalars, vectors, vector_results, permutes) \
+    {OPCODE_##NAME, pops, pushes, scalars, vectors, vector_results, permutes},
+
+/* In order of code. A second switch would take as long to compile as all the opcodes. */
+static __constant machine_effect machine_effects[] = {FOR_EACH_OPCODE_EFFECT(MACHINE_EFFECT)};
+
+/* That of the code, or of another if there is no such opcode. */
 KGEN_INLINE machine_effect machine_effect_of(uint code)
 {
-    const ulong packed = machine_packed_effect(code);
-    const uint low = (uint)packed;
-    const machine_effect effect = {low & 15,   low >> 4 & 15,    low >> 8 & 255, low >> 16 & 255,
-                                   low >> 24, packed >> 32 & 1, packed >> 33};
-    return effect;
+    uint first = 0;
+    KGEN_UNROLL
+    for (uint count = MACHINE_OPCODES; count > 1; count -= count / 2)
+        first += machine_effects[first + count / 2].code <= code ? count / 2 : 0;
+    return machine_effects[first];
 }
 
 /* After an error, Knowledge3D's stack lacks what was popped up to there, one value at a time; but a
@@ -198,7 +198,7 @@ KGEN_INLINE uint machine_pop(machine *m, machine_effect effect, float4 *in)
             continue;
         }
         in[i] = m->stack[--m->size];
-        if ((in[i].w == 0 ? effect.vectors : effect.scalars) >> i & 1)
+        if ((in[i].w == 0 ? effect.vector_mask : effect.scalar_mask) >> i & 1)
             error = MACHINE_WRONG_TYPE;
     }
     return error;
@@ -237,7 +237,7 @@ KGEN_INLINE uint machine_step(machine *m, uint code)
 {
     uint error = machine_reinterpret(m, &code);
     const machine_effect effect = machine_effect_of(code);
-    if (error || !effect.is_known)
+    if (error || effect.code != code)
         return error ? error : MACHINE_UNKNOWN_OPCODE;
     float4 in[MACHINE_MOST_POPS], out[MACHINE_MOST_PUSHES];
     error = machine_pop(m, effect, in);
@@ -245,8 +245,8 @@ KGEN_INLINE uint machine_step(machine *m, uint code)
         return error;
     KGEN_UNROLL
     for (uint i = 0; i < MACHINE_MOST_PUSHES; i++)
-        out[i] = (float4)(0, 0, 0, effect.vector_results >> i & 1 ? 1.0f : 0.0f);
-    error = machine_compute(m, code, in, out);
+        out[i] = (float4)(0, 0, 0, effect.vector_result_mask >> i & 1 ? 1.0f : 0.0f);
+    error = machine_execute(m, code, in, out);
     KGEN_UNROLL
     for (uint i = 0; i < MACHINE_MOST_PUSHES; i++)
         if (!error && i < effect.pushes)
