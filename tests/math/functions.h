@@ -34,7 +34,7 @@
     X(hypot,     (x, y), 1,  hypot(x, y))                \
     X(erf,       (x),    1,  erf(x))                     \
     X(erfc,      (x),    1,  erfc(x))                    \
-    X(gamma,     (x),    1,  tgamma(x))                  \
+    X(gamma,     (x),    1,  gamma_in_f64(x))            \
     X(lgamma,    (x),    1,  lgamma(x))                  \
     X(digamma,   (x),    64, digamma_in_f64(x))          \
     X(beta,      (x, y), 1,  beta_in_f64(x, y))          \
@@ -45,7 +45,7 @@
     X(min,       (x, y), 0,  -max_in_f64(-x, -y))        \
     X(max,       (x, y), 0,  max_in_f64(x, y))           \
     X(round,     (x),    0,  round(x))                   \
-    X(sign,      (x),    0,  x == 0 || isnan(x) ? x : copysign(1.0, x)) \
+    X(sign,      (x),    0,  sign_in_f64(x))             \
     X(copysign,  (x, y), 0,  copysign(x, isnan(y) ? 1.0 : y))
 
 #define FUNCTION_ID(name, arguments, bound, exact) FUNCTION_##name,
