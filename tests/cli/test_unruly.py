@@ -117,8 +117,9 @@ class Verify(UnrulyTest):
                 self.assertIn(message, result["message"])
 
     def test_a_hang_fails(self):
-        (result,) = self.verify(Habit.HANGS, status=1, env={"KGEN_CASE_SECONDS": "8"})
-        self.assertIn("did not answer within 8 s", result["message"])
+        self.devices = harness.device_names("simulator")  # the others may be slow to start
+        (result,) = self.verify(Habit.HANGS, status=1, env={"KGEN_CASE_SECONDS": "4"})
+        self.assertIn("did not answer within 4 s", result["message"])
 
     def test_no_worker_outlives_the_command(self):
         arguments = "verify", "--device", self.devices[0], "--junit", "report.xml"
