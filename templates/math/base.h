@@ -70,6 +70,17 @@ static inline float kgen_flip_sign(float x, uint bits)
     return as_float(as_uint(x) ^ (bits & KGEN_SIGN_BIT));
 }
 
+/* For the result of an fma. GCC turns -fma(a, b, c) into fma(-a, b, -c), whose zero may have the
+ * other sign. */
+static inline float kgen_negate(float x)
+{
+#ifdef __OPENCL_C_VERSION__
+    return -x;
+#else
+    return kgen_flip_sign(x, KGEN_SIGN_BIT);
+#endif
+}
+
 /* A NaN fails both comparisons, and passes through. */
 static inline float kgen_clamp(float x, float least, float greatest)
 {

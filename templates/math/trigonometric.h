@@ -104,7 +104,8 @@ static inline float kgen_shifted_sine(float x, float quadrants)
     const float shifted = fma(x, KGEN_TWO_OVER_PI, shift);
     const float k = shifted - shift;
     const float rough = fma(k, -KGEN_HALF_PI_1, x);
-    const float angle = -fma(k, KGEN_HALF_PI_3, fma(k, KGEN_HALF_PI_2, -rough));
+    const float angle =
+        kgen_negate(fma(k, KGEN_HALF_PI_3, fma(k, KGEN_HALF_PI_2, kgen_negate(rough))));
     const float square = angle * angle;
     return kgen_sine_in_quadrant(as_uint(shifted), fma(kgen_sine_series(square), angle, angle),
                                  square);
