@@ -153,7 +153,7 @@ static const rpn_entry quirks[] = {
     {"log10", 0x3a, "x -- y", "log10(x)", "logarithm to base 10", "1000 -> 3; -1 -> fails", NULL, "x <= 0"},
     {"gamma", 0xab, "x -- y", "gamma(x)", "gamma function", "5 -> 24; -0.5 -> fails", "tgamma", "x <= 0"},
     {"factorial", 0xac, "n -- y", "k = trunc(n); y = k > 12 ? sqrt(2 * pi * k) * pow(k / e, k) : factorial(k)", "n!, with n truncated; above 12, by Stirling's formula", "5.9 -> 120; 13 -> 6.1872e9; -1 -> fails", NULL, "k < 0"},
-    {"binomial", 0xad, "n k -- y", "binomial(n, k)", "n choose k, with both truncated", "5 2 -> 10; 5 -1 -> fails", NULL, "n <= -1 || k <= -1"},
+    {"binomial", 0xad, "n k -- y", "binomial(trunc(n), trunc(k))", "n choose k, with both truncated", "5 2 -> 10; 5 -1 -> fails", NULL, "n <= -1 || k <= -1"},
     {"beta", 0xae, "a b -- y", "beta(a, b)", "beta function", "2 3 -> 0.083333333; 0 1 -> fails", NULL, "a <= 0 || b <= 0"},
 };
 
