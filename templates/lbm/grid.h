@@ -77,8 +77,8 @@ KGEN_INLINE uint upstream(uint at, int c, uint n)
                                       ((box)->pitch * (uint)sizeof(float))))
 
 /* Loads what streams into a cell. Populations from a wall still lack its push. */
-KGEN_INLINE void pull(const flow *box, __global const float *restrict grid, uint x, uint y,
-                      walls at, float *f)
+KGEN_INLINE void pull(const flow *box, __global const float *grid, uint x, uint y, walls at,
+                      float *f)
 {
     KGEN_UNROLL
     for (int i = 0; i < DIRECTIONS; i++) {
@@ -96,8 +96,7 @@ KGEN_INLINE void push_from_walls(const flow *box, walls at, float *f)
         f[i] = from_wall(i, at) ? bounce(box, i, at, f[i]) : f[i];
 }
 
-KGEN_INLINE void store(const flow *box, __global float *restrict grid, uint x, uint y,
-                       const float *f)
+KGEN_INLINE void store(const flow *box, __global float *grid, uint x, uint y, const float *f)
 {
     KGEN_UNROLL
     for (int i = 0; i < DIRECTIONS; i++)
@@ -112,8 +111,8 @@ KGEN_INLINE bool blown_up(const float *f)
 }
 
 /* One step of one cell. Returns whether it has blown up. */
-KGEN_INLINE bool step_cell(const flow *box, __global const float *restrict source,
-                           __global float *restrict target, uint x, uint y)
+KGEN_INLINE bool step_cell(const flow *box, __global const float *source, __global float *target,
+                           uint x, uint y)
 {
     const walls at = walls_at(box, x, y == 0, y == box->ny - 1);
     float f[DIRECTIONS];

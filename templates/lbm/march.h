@@ -76,8 +76,8 @@ KGEN_INLINE uint wrap_back(uint at, uint back, uint n)
 
 /* A work-item on its way up. */
 typedef struct {
-    __global const float *restrict source;
-    __global float *restrict target;
+    __global const float *source;
+    __global float *target;
     __local lane_row *lanes;
     uint x;
     bool delivers, failed;
@@ -160,8 +160,8 @@ KGEN_INLINE void plain_turns(const flow *box, marcher *m)
     }
 }
 
-KGEN_INLINE bool advance_tile(const flow *box, __global const float *restrict source,
-                              __global float *restrict target, tile own, __local lane_row *lanes)
+KGEN_INLINE bool advance_tile(const flow *box, __global const float *source, __global float *target,
+                              tile own, __local lane_row *lanes)
 {
     const uint lane = (uint)get_local_id(0), column = lane - HALO_COLUMNS;
     if (lane < 2 * SIDEWAYS)

@@ -2,8 +2,8 @@
  * direction reads consecutive addresses, so that loop becomes vector code. */
 #include "lbm/grid.h"
 
-KGEN_INLINE bool advance_interior(const flow *box, __global const float *restrict source,
-                                  __global float *restrict target, uint begin, uint end, uint y)
+KGEN_INLINE bool advance_interior(const flow *box, __global const float *source,
+                                  __global float *target, uint begin, uint end, uint y)
 {
     const walls at = {false, false, WALLS_Y && y == 0, WALLS_Y && y == box->ny - 1};
     __global const float *from[DIRECTIONS];
@@ -29,8 +29,8 @@ KGEN_INLINE bool advance_interior(const flow *box, __global const float *restric
     return failed;
 }
 
-KGEN_INLINE bool advance_tile(const flow *box, __global const float *restrict source,
-                              __global float *restrict target, tile own)
+KGEN_INLINE bool advance_tile(const flow *box, __global const float *source, __global float *target,
+                              tile own)
 {
     const uint end = min(own.x + STRIP_COLUMNS, box->nx);
     const uint inner_begin = min(max(own.x, (uint)REACH), end);

@@ -1,8 +1,8 @@
 /* One step a sweep, for a GPU: a work-item to a column. */
 #include "lbm/grid.h"
 
-KGEN_INLINE bool advance_tile(const flow *box, __global const float *restrict source,
-                              __global float *restrict target, tile own)
+KGEN_INLINE bool advance_tile(const flow *box, __global const float *source, __global float *target,
+                              tile own)
 {
     const uint x = own.x + (uint)get_local_id(0);
     bool failed = false;

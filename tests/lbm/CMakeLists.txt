@@ -1,0 +1,10 @@
+add_custom_command(
+  OUTPUT lbm.kgen.c lbm.kgen.h
+  COMMAND kgen lbm -o .
+  DEPENDS kgen kgen-cc)
+kgen_add_cmocka_test(lbm_library SOURCES test_library.c lbm.kgen.c LINKS kgen::lbm kgen_checks)
+target_include_directories(test_lbm_library PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+kgen_add_python_test(lbm_accuracy test_accuracy.py)
+kgen_add_python_test(lbm_run test_run.py)
+kgen_add_python_test(lbm_specs test_specs.py)
+kgen_add_python_test(lbm_verify test_verify.py)

@@ -1,0 +1,62 @@
+"""The lbm suite passes on sound bundles of every shape, and fails on planted faults."""
+
+import itertools
+
+from harness import KgenTest, device_names, main
+from support import bundles
+
+# D2Q17, with cs^2 = 1/2: the shells at rest, (1,0), (1,1), (2,0) and (2,2).
+SHELLS = {(0, 0): "5/16", (1, 0): "7/60", (1, 1): "11/240", (2, 0): "1/120", (2, 2): "1/960"}
+
+
+def far_lattice():
+    weights = {
+        velocity: weight
+        for (a, b), weight in SHELLS.items()
+        for x, y in itertools.product((a, -a), (b, -b))
+        for velocity in ((x, y), (y, x))
+    }
+    velocities = [list(velocity) for velocity in weights]
+    return f"lattice={{velocities: {velocities}, weights: [{', '.join(weights.values())}]}}"
+
+
+SHAPES = {
+    "upright channel": ["boundaries={x-: wall, x+: wall}", "schedule.steps_per_sweep=2"],
+    "specialised and deepest": [
+        "size=[130, 40]",
+        "specialize=[size]",
+        "collision=trt",
+        "schedule={steps_per_sweep: 16, group_items: 64}",
+    ],
+    "velocities that cross two cells": ["boundaries={}", far_lattice()],
+}
+
+# What is wrong, the text before and after, and a case that must notice.
+FAULTS = [
+    ("a weight", b"fma(0.33333334f, omega_odd", b"fma(0.3337f, omega_odd", "oracle 63x65"),
+    ("a neighbour", b"CX[DIRECTIONS] = {0, 1,", b"CX[DIRECTIONS] = {0, -1,", "oracle 63x65"),
+    ("a neighbour in a deep sweep", b"(int)lane - CX[i]]", b"(int)lane + CX[i]]", "schedules"),
+]
+
+
+class Verify(KgenTest):
+    def test_other_shapes_pass_on_every_device(self):
+        for shape, settings in SHAPES.items():
+            with self.subTest(shape):
+                options = [word for setting in settings for word in ("--set", setting)]
+                results = self.kgen_json("verify", "lbm", *options)["results"]
+                self.assertEqual({result["status"] for result in results}, {"pass"})
+
+    def test_planted_faults_are_caught(self):
+        device = device_names("cpu")[0]
+        self.kgen("lbm", "--set", "schedule.steps_per_sweep=2", "--target", "opencl", "-o", ".")
+        for what, old, new, case in FAULTS:
+            with self.subTest(what):
+                bundles.plant(self.folder / "lbm.kgb", self.folder / "bad.kgb", "opencl", old, new)
+                report = self.kgen_json("verify", "bad.kgb", "--device", device, status=1)
+                (result,) = (r for r in report["results"] if r["case"] == case)
+                self.assertEqual(result["status"], "fail")
+                self.assertIn("cell (", str(result))
+
+
+main()
