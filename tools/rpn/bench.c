@@ -1,5 +1,6 @@
 /* `kgen bench` for rpn: a spec's own programs against the copy rate, or a population. The table
  * repeats a stretch of seeded rows, so that every result can be checked against the host's. */
+#include "tools/rpn/population.h"
 #include "tools/rpn/reference.h"
 #include "tools/rpn/rpn.h"
 #include "tools/rpn/run_inputs.h"
@@ -153,7 +154,8 @@ static bool measure_compiled(job *j, const workbench *bench, double copy_bytes_p
 
 static bool measure(job *j, const workbench *bench, double copy_bytes_per_second, measurement *m)
 {
-    return measure_compiled(j, bench, copy_bytes_per_second, m);
+    bool compiled = has_text(bench, "population.bench", "none");
+    return (compiled ? measure_compiled : population_measure)(j, bench, copy_bytes_per_second, m);
 }
 
 enum {
@@ -164,9 +166,16 @@ enum {
 static const char GAUSSIAN[] =
     "programs={f: exp(-(theta / sigma)**2 / 2) / (sqrt(2 * pi) * sigma)}";
 
+#define TREES "kernels=[population]", "rows=4096"
+
 static const preset_variant variants[] = {
     {"Feynman I.6.2", LARGE, {GAUSSIAN, "kernels=[compiled]", "rows=268435456"}},
     {"Feynman I.6.2", SMALL, {GAUSSIAN, "kernels=[compiled]", "rows=16777216"}},
+    {"population", LARGE, {TREES, "population.bench=device"}},
+    {"population", LARGE, {TREES, "population.bench=device", "population.sines=0.25"}},
+    {"population", LARGE, {TREES, "population.bench=device", "population.sines=0.25", "math=fast"}},
+    {"population", LARGE, {TREES, "population.bench=host"}},
+    {"population", SMALL, {TREES, "population.bench=device", "population.count=500"}},
 };
 
 const bench_suite rpn_bench_suite = {measure, variants, COUNT_OF(variants)};

@@ -122,7 +122,7 @@ static bool prepare(job *j, const spec *s, bool is_bundle, run_request *request)
 static bool run(job *j, const workbench *bench, run_request *request)
 {
     run_plan *plan = request->prepared;
-    bool ok = plan->programs.count ? fail_run(j, "--programs needs the population kernels")
+    bool ok = plan->programs.count ? programs_run(j, bench, plan, request)
                                    : compiled_run(j, bench, &plan->inputs, request);
     json_object_set_new(request->report, "rows", json_integer((json_int_t)plan->inputs.rows));
     return ok;
