@@ -14,7 +14,7 @@ static const struct {
     int64_t groups_per_unit; /* that are launched; those that finish early make way for others */
     uint32_t resident;       /* groups for which population_run leaves registers; 0 for any */
 } schedules[] = {
-    {"warp", KGEN_CLASS_NVIDIA_GPU, 16, 2, 128, 20},
+    {"warp", KGEN_CLASS_NVIDIA_GPU, 16, 2, 256, 20},
     {"wavefront", KGEN_CLASS_AMD_GPU | KGEN_CLASS_OTHER_GPU, 8, 2, 128, 0},
     {"cpu", KGEN_CLASS_CPU, POPULATION_BLOCK, 1, 16, 0},
 };
@@ -63,7 +63,7 @@ static void add_kernels(rpn_parts *parts)
                                {"POPULATION_GROUPS_PER_UNIT", schedules[i].groups_per_unit}};
         kgen_schedule schedule = {.name = schedules[i].name,
                                   .suits = schedules[i].suits,
-                                  .local_bytes = 3 * sizeof(float) * POPULATION_BLOCK,
+                                  .local_bytes = 4 * sizeof(float) * POPULATION_BLOCK,
                                   .macros = job_copy(j, macros, sizeof macros),
                                   .macro_count = COUNT_OF(macros)};
         JOB_APPEND(j, parts->schedules, parts->schedule_count, schedule);
@@ -100,8 +100,8 @@ static void print_tiers(const operation_list *list, const char *name, operation_
         const population_operation *operation = &list->items[i];
         if (operation->tier < first)
             continue;
-        if (first == TIER_SHORT_WAY)
-            fprintf(list->out, " \\\n    X(%zu, kgen_is_near_angle, kgen_%s_near)", i,
+        if (first == TIER_ANGULAR)
+            fprintf(list->out, " \\\n    X(%zu, %s, kgen_%s_near)", i, operation->name,
                     operation->opcode->entry.name);
         else
             fprintf(list->out, " \\\n    X(%zu, %s)", i, operation->name);
@@ -195,9 +195,8 @@ bool rpn_add_population(rpn_parts *parts)
     fprintf(list.out, "#define POPULATION_OPERATIONS %zu\n#define POPULATION_NARROW_OPERATIONS %zu\n",
             list.count, narrow_count);
     print_quick(&list);
-    print_tiers(&list, "QUICK_OPERATION", TIER_QUICK, TIER_QUICK);
     print_tiers(&list, "UNROLLED_OPERATION", TIER_QUICK, TIER_UNROLLED);
-    print_tiers(&list, "SHORT_WAY", TIER_SHORT_WAY, TIER_SHORT_WAY);
+    print_tiers(&list, "ANGULAR_OPERATION", TIER_ANGULAR, TIER_ANGULAR);
     print_tiers(&list, "NARROW_OPERATION", TIER_QUICK, TIER_NARROW);
     print_tiers(&list, "WIDE_OPERATION", TIER_WIDE, TIER_WIDE);
     print_opcodes(&list, parts->table);
@@ -205,6 +204,6 @@ bool rpn_add_population(rpn_parts *parts)
     add_kernels(parts);
     fprintf(parts->summary,
             "Populations: an interpreter of %zu operations, %zu of them written out for every row.\n",
-            list.count, count_up_to(&list, TIER_SHORT_WAY));
+            list.count, count_up_to(&list, TIER_ANGULAR));
     return true;
 }

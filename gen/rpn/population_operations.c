@@ -7,7 +7,7 @@ enum { MOST_FLOATS = RPN_MOST_OPERANDS * RPN_LANES, MOST_OWN_UNROLLED = 8 };
 /* What symbolic regression commonly uses, and is short enough to write out for every row. */
 static const char *const unrolled_names[] = {"div", "pdiv", "neg",  "abs", "square", "sqrt", "psqrt",
                                              "exp", "log",  "plog", "min", "max",    "tanh"};
-static const char *const short_way_names[] = {"sin", "cos"};
+static const char *const angular_names[] = {"sin", "cos"};
 
 /* An opcode applied to inputs, with its vectors taken apart. */
 typedef struct {
@@ -77,8 +77,8 @@ static operation_tier narrow_tier(const rpn_opcode *opcode, ir_counts cost, tier
                               cost.fmas + cost.divisions + cost.calls + cost.others == 0;
     if (opcode->pop_count == 2 && is_one_instruction && taken->quick++ < MOST_QUICK_OPERATIONS)
         return TIER_QUICK;
-    if (is_listed(opcode, short_way_names, COUNT_OF(short_way_names)))
-        return TIER_SHORT_WAY;
+    if (is_listed(opcode, angular_names, COUNT_OF(angular_names)))
+        return TIER_ANGULAR;
     if (is_listed(opcode, unrolled_names, COUNT_OF(unrolled_names)))
         return TIER_UNROLLED;
     size_t length = cost.additions + cost.multiplications + cost.fmas + cost.others +

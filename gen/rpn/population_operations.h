@@ -5,7 +5,7 @@
 #include "gen/rpn/parts.h"
 
 /* In the order in which they are numbered. templates/rpn/population_forward.h describes them. */
-typedef enum { TIER_QUICK, TIER_UNROLLED, TIER_SHORT_WAY, TIER_NARROW, TIER_WIDE } operation_tier;
+typedef enum { TIER_QUICK, TIER_UNROLLED, TIER_ANGULAR, TIER_NARROW, TIER_WIDE } operation_tier;
 
 enum { MOST_QUICK_OPERATIONS = 3 };
 

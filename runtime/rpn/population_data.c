@@ -119,11 +119,11 @@ kgen_status kgen_rpn_data_set(kgen_rpn_data *data, const kgen_rpn_rows *rows, kg
 {
     data->rows = 0;
     RETURN_IF_FAILED(rows_check(rows, error));
-    if (rows->count > INT32_MAX)
+    if (rows->count > KGEN_RPN_MOST_ROWS)
         return kgen_fail(error, KGEN_ERROR_ARGUMENT,
                          "a table may have %d rows, but this has %zu\n"
                          "give it to kgen_rpn_population_add() in pieces",
-                         INT32_MAX, rows->count);
+                         KGEN_RPN_MOST_ROWS, rows->count);
     RETURN_IF_FAILED(data_clear(data, rows->column_count, rows->count, error));
     kgen_status status = data_append(data, rows, 0, rows->count, error);
     return population_finish(data->stream, rows_use_host(rows), status, error);

@@ -84,7 +84,7 @@ population_run(__global const uint *entries, __global const uint *steps,
                uint workspace_blocks, uint result_stride)
 {
 #if POPULATION_IS_WANTED
-    __local float4 staged[2 * POPULATION_BLOCK / 4];
+    __local float4 parked[POPULATION_BLOCK / 4], staged[2 * POPULATION_BLOCK / 4];
     __local float shares[POPULATION_BATCH][BLOCK_ITEMS + 1]; /* padded across the banks */
     const uint item = (uint)get_local_id(0);
     const uint batches = (program_count + POPULATION_BATCH - 1) / POPULATION_BATCH;
@@ -96,15 +96,16 @@ population_run(__global const uint *entries, __global const uint *steps,
         const uint count = min(program_count - first, (uint)POPULATION_BATCH);
         const uint rows_left = rows - block * POPULATION_BLOCK;
         const uint row = first_row + block * POPULATION_BLOCK + block_first_row();
-        run_state s = {table + row + column_stride, column_stride};
+        run_state s = {table + row + column_stride, column_stride * sizeof(float)};
         s.slots = tasks.workspace + block_first_row();
+        s.parked = (__local float *)(parked + item);
         s.staged = (__local float *)(staged + item);
         _Pragma("nounroll") for (uint k = 0; k < count; k++) {
             const population_entry entry = ((__global const population_entry *)entries)[first + k];
             block_rows values;
             s.constants = constants + entry.first_constant;
             run_program(&s, (__global const population_step *)steps + entry.first_step,
-                        entry.step_count, values, false);
+                        entry, values, false);
             if (loss == POPULATION_OUTPUTS)
                 population_write(results + (ulong)(first + k) * result_stride + row, values,
                                  rows_left);
@@ -130,7 +131,7 @@ population_differentiate(__global const uint *entries, __global const uint *step
                          uint sums_each)
 {
 #if POPULATION_IS_WANTED
-    __local float4 staged[3 * POPULATION_BLOCK / 4];
+    __local float4 parked[POPULATION_BLOCK / 4], staged[3 * POPULATION_BLOCK / 4];
     const uint item = (uint)get_local_id(0), slot_count = needs[NEEDED_SLOTS];
     const uint share_blocks = population_blocks(sums_each * BLOCK_ITEMS);
     const population_tasks tasks =
@@ -145,12 +146,13 @@ population_differentiate(__global const uint *entries, __global const uint *step
             ((__global const population_entry *)entries)[task % program_count];
         __global const population_step *own_steps =
             (__global const population_step *)steps + entry.first_step;
-        undo_state s = {{table + row + column_stride, column_stride},
+        undo_state s = {{table + row + column_stride, column_stride * sizeof(float)},
                         slot_count * POPULATION_BLOCK,
                         tasks.workspace + BLOCK_ITEMS + item};
         s.run.constants = constants + entry.first_constant;
         s.run.slots = tasks.workspace + share_blocks * POPULATION_BLOCK + block_first_row();
         s.run.tape = s.run.slots + 2 * s.slot_span;
+        s.run.parked = (__local float *)(parked + item);
         s.run.staged = (__local float *)(staged + item);
 
         block_rows values;
@@ -159,7 +161,7 @@ population_differentiate(__global const uint *entries, __global const uint *step
             block_store(undo_adjoint(&s, slot), values);
         for (uint k = 0; k + 1 < sums_each; k++)
             s.shares[k * BLOCK_ITEMS] = 0;
-        run_program(&s.run, own_steps, entry.step_count, values, true);
+        run_program(&s.run, own_steps, entry, values, true);
         tasks.workspace[item] = population_loss(values, table + row, rows_left, loss);
         FOR_EACH_OWN_ROW (r) {
             const float sign = values[r] > 0 ? 1.0f : values[r] < 0 ? -1.0f : 0.0f;

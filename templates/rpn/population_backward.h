@@ -1,5 +1,5 @@
 /* Derivatives with respect to a program's constants, in reverse mode: the steps are undone from the
- * last to the first, and each register and slot stands for the derivative of the loss with respect
+ * last to the first, and each place stands for the derivative of the loss with respect
  * to what it held, its adjoint. */
 #ifndef KGEN_RPN_POPULATION_BACKWARD_H
 #define KGEN_RPN_POPULATION_BACKWARD_H
@@ -37,19 +37,32 @@ KGEN_INLINE void undo_fetch(const undo_state *s, const block_rows adjoint, uint 
     }
 }
 
-/* Replaces x and y by their adjoints. */
+/* Both replace x and y by their adjoints, and divide the operations as the forward pass does. Given
+ * near angles, a compiler drops the rest of sin and cos by itself. */
+KGEN_INLINE bool undo_unrolled(uint operation, block_rows x, block_rows y, const block_rows adjoint)
+{
+    switch (operation) {
+#define UNROLLED_IF(condition, number, name)           \
+    case number:                                       \
+        if (!(condition))                              \
+            return false;                              \
+        FOR_EACH_OWN_ROW (r)                           \
+            backward_##name(x + r, y + r, adjoint[r]); \
+        return true;
+#define UNROLLED(number, name) UNROLLED_IF(true, number, name)
+#define ANGULAR(number, name, near_function) UNROLLED_IF(run_all_near(x), number, name)
+        FOR_EACH_UNROLLED_OPERATION(UNROLLED)
+        FOR_EACH_ANGULAR_OPERATION(ANGULAR)
+#undef UNROLLED_IF
+#undef UNROLLED
+#undef ANGULAR
+    }
+    return false;
+}
+
 KGEN_INLINE void undo_narrow(const undo_state *s, uint operation, block_rows x, block_rows y,
                              const block_rows adjoint)
 {
-    switch (operation) {
-#define QUICK(number, name)                           \
-    case number:                                      \
-        FOR_EACH_OWN_ROW (r)                          \
-            backward_##name(x + r, y + r, adjoint[r]); \
-        return;
-        FOR_EACH_QUICK_OPERATION(QUICK)
-#undef QUICK
-    }
     __local float *staged = s->run.staged;
     block_stage(staged, x);
     block_stage(staged + POPULATION_BLOCK, y);
@@ -88,27 +101,28 @@ KGEN_INLINE void undo_wide(const undo_state *s, uint operation, uint slot)
 }
 
 KGEN_INLINE void undo_operation(undo_state *s, population_step step, block_rows adjoint,
-                                block_rows held_0, block_rows held_1)
+                                block_rows held)
 {
     const uint place = step_operand_place(step);
     block_rows value, operand;
     block_fill(value, 0);
     block_fill(operand, 0);
     if (step.x & STEP_TAPED) {
-        if (place == PLACE_HELD_0 || place == PLACE_HELD_1)
+        if (place == PLACE_HELD || place == PLACE_PARKED)
             undo_take(s, operand);
         else
             run_fetch(&s->run, operand, place, step_operand(step));
         undo_take(s, value);
         block_swap_if(step.x & STEP_SWAPPED, value, operand);
     }
+    if (!undo_unrolled(step_operation(step), value, operand, adjoint))
     undo_narrow(s, step_operation(step), value, operand, adjoint);
     block_swap_if(step.x & STEP_SWAPPED, value, operand);
     block_copy(adjoint, value);
-    if (place == PLACE_HELD_0)
-        block_copy(held_0, operand);
-    else if (place == PLACE_HELD_1)
-        block_copy(held_1, operand);
+    if (place == PLACE_HELD)
+        block_copy(held, operand);
+    else if (place == PLACE_PARKED)
+        block_stage(s->run.parked, operand);
     else
         undo_fetch(s, operand, place, step_operand(step));
 }
@@ -117,16 +131,13 @@ KGEN_INLINE void undo_operation(undo_state *s, population_step step, block_rows 
 KGEN_INLINE void undo_program(undo_state *s, __global const population_step *steps, uint step_count,
                               block_rows adjoint)
 {
-    block_rows held_0, held_1;
-    block_fill(held_0, 0);
-    block_fill(held_1, 0);
-    population_step next = steps[max(step_count, 1u) - 1];
+    block_rows held;
+    block_fill(held, 0);
     for (uint left = step_count; left > 0; left--) {
-        const population_step step = next;
+        const population_step step = steps[left - 1];
         const uint operation = step_operation(step);
-        next = steps[max(left, 2u) - 2];
         if (operation < POPULATION_NARROW_OPERATIONS) {
-            undo_operation(s, step, adjoint, held_0, held_1);
+            undo_operation(s, step, adjoint, held);
         } else if (operation == OPERATION_SAVE) {
             block_load(adjoint, undo_adjoint(s, step_operand(step)));
         } else if (operation != OPERATION_NOTHING) {
@@ -134,10 +145,10 @@ KGEN_INLINE void undo_program(undo_state *s, __global const population_step *ste
             block_fill(adjoint, 0);
         }
         undo_fetch(s, adjoint, step_leaf_place(step), step_leaf(step));
-        if (step.x & STEP_HOLD_0)
-            block_copy(adjoint, held_0);
-        else if (step.x & STEP_HOLD_1)
-            block_copy(adjoint, held_1);
+        if (step.x & STEP_HOLD)
+            block_copy(adjoint, held);
+        else if (step.x & STEP_PARK)
+            block_unstage(adjoint, s->run.parked);
     }
 }
 

@@ -125,9 +125,9 @@ KGEN_INLINE uint draft_rank(draft_value value)
 /* Runs one chain and then the other, and returns the place where the first one's value waits. */
 KGEN_INLINE draft_value draft_join(draft *d, draft_value *first, draft_value second)
 {
-    draft_value waiting = draft_place(second.number == 0 ? PLACE_HELD_0 : PLACE_HELD_1, 0);
+    draft_value waiting = draft_place(second.number == 0 ? PLACE_HELD : PLACE_PARKED, 0);
     if (second.number < 2) {
-        d->links[second.head].hold = STEP_HOLD_0 << second.number;
+        d->links[second.head].hold = STEP_HOLD << second.number;
     } else {
         waiting = draft_place(PLACE_SLOT, draft_slots(d, 1));
         *first = draft_extend(d, *first, OPERATION_SAVE << STEP_OPERATION_SHIFT, waiting.number);
@@ -142,8 +142,8 @@ KGEN_INLINE uint draft_quick_bit(uint place)
 {
     return place == PLACE_COLUMN     ? STEP_QUICK_COLUMN
            : place == PLACE_CONSTANT ? STEP_QUICK_CONSTANT
-           : place == PLACE_HELD_0   ? STEP_QUICK_HELD_0
-           : place == PLACE_HELD_1   ? STEP_QUICK_HELD_1
+           : place == PLACE_HELD   ? STEP_QUICK_HELD
+           : place == PLACE_PARKED   ? STEP_QUICK_PARKED
                                      : 0;
 }
 
@@ -176,7 +176,6 @@ KGEN_INLINE uint draft_write(const draft *d, __global population_step *steps)
         steps[count] = (population_step)(link.step.x | link.hold, link.step.y);
         at = link.next;
     }
-    steps[count] = (population_step)(0, 0);
     return count;
 }
 

@@ -6,6 +6,7 @@
 #ifndef KGEN_RPN_POPULATION_FORWARD_H
 #define KGEN_RPN_POPULATION_FORWARD_H
 
+#include "math/trigonometric.h"
 #include "rpn/population_block.h"
 #include "rpn/population_steps.h"
 
@@ -14,17 +15,18 @@
 /* Each pointer to rows is to the work-item's first. */
 typedef struct {
     __global const float *columns;
-    uint column_stride;
+    uint column_bytes;
     __global const float *constants;
     __global float *slots;
     __global float *tape;  /* the end of what has been kept for the backward pass */
+    __local float *parked;
     __local float *staged; /* blocks through which a loop can reach rows that are in registers */
     uint failed[RUN_FAILURE_WORDS]; /* a bit for each row */
 } run_state;
 
 KGEN_INLINE __global const float *run_column(const run_state *s, uint column)
 {
-    return s->columns + (ulong)column * s->column_stride;
+    return (__global const float *)((__global const char *)s->columns + (ulong)column * s->column_bytes);
 }
 
 KGEN_INLINE void run_fail_if(run_state *s, bool fails, uint r)
@@ -32,7 +34,7 @@ KGEN_INLINE void run_fail_if(run_state *s, bool fails, uint r)
     s->failed[RUN_FAILURE_WORDS > 1 ? r / 32 : 0] |= (uint)fails << r % 32;
 }
 
-/* From any place but the registers. */
+/* From global memory. */
 KGEN_INLINE void run_fetch(const run_state *s, block_rows rows, uint place, uint number)
 {
     if (place == PLACE_COLUMN || place == PLACE_SLOT)
@@ -67,30 +69,35 @@ KGEN_INLINE void run_keep(run_state *s, const block_rows rows)
         }                                        \
     } while (0)
 
-/* Returns false if the operation is left to the loop. That is also where an angle goes that is too
- * large for the short way, which then needs no branch in each row. */
+KGEN_INLINE bool run_all_near(const block_rows angles)
+{
+    bool are_near = true;
+    FOR_EACH_OWN_ROW (r)
+        are_near &= kgen_is_near_angle(angles[r]);
+    return are_near;
+}
+
+/* Returns false if the operation is left to the loop. That is also where angles go that are not all
+ * near, so that here the functions of an angle need no branch in each row. */
 KGEN_INLINE bool run_unrolled(uint operation, block_rows x, const block_rows y)
 {
-    bool is_short = true;
     switch (operation) {
-#define UNROLLED(number, name)                     \
-    case number:                                   \
-        FOR_EACH_OWN_ROW (r)                       \
-            x[r] = forward_##name(x[r], y[r]);     \
+#define UNROLLED(number, name)                 \
+    case number:                               \
+        FOR_EACH_OWN_ROW (r)                   \
+            x[r] = forward_##name(x[r], y[r]); \
         return true;
         FOR_EACH_UNROLLED_OPERATION(UNROLLED)
 #undef UNROLLED
-#define SHORT_WAY(number, test, function) \
-    case number:                          \
-        FOR_EACH_OWN_ROW (r)              \
-            is_short &= test(x[r]);       \
-        if (!is_short)                    \
-            return false;                 \
-        FOR_EACH_OWN_ROW (r)              \
-            x[r] = function(x[r]);        \
+#define ANGULAR(number, name, near_function) \
+    case number:                             \
+        if (!run_all_near(x))                \
+            return false;                    \
+        FOR_EACH_OWN_ROW (r)                 \
+            x[r] = near_function(x[r]);      \
         return true;
-        FOR_EACH_SHORT_WAY(SHORT_WAY)
-#undef SHORT_WAY
+        FOR_EACH_ANGULAR_OPERATION(ANGULAR)
+#undef ANGULAR
     }
     return false;
 }
@@ -149,7 +156,7 @@ KGEN_INLINE void run_final(run_state *s, population_step step, block_rows value)
 }
 
 KGEN_INLINE void run_slow(run_state *s, population_step step, block_rows value,
-                          const block_rows held_0, const block_rows held_1, bool unrolls)
+                          const block_rows held)
 {
     const uint operation = step_operation(step), place = step_operand_place(step);
     if (operation >= POPULATION_NARROW_OPERATIONS) {
@@ -159,25 +166,25 @@ KGEN_INLINE void run_slow(run_state *s, population_step step, block_rows value,
     block_rows operand;
     block_fill(operand, 0);
     if (place != PLACE_NONE) {
-        if (place == PLACE_HELD_0)
-            block_copy(operand, held_0);
-        else if (place == PLACE_HELD_1)
-            block_copy(operand, held_1);
+        if (place == PLACE_HELD)
+            block_copy(operand, held);
+        else if (place == PLACE_PARKED)
+            block_unstage(operand, s->parked);
         else
             run_fetch(s, operand, place, step_operand(step));
         block_swap_if(step.x & STEP_SWAPPED, value, operand);
     }
-    if (!unrolls || !run_unrolled(operation, value, operand))
+    if (!run_unrolled(operation, value, operand))
         run_narrow(s, operation, value, operand);
 }
 
 KGEN_INLINE void run_start(const run_state *s, population_step step, block_rows value,
-                           block_rows held_0, block_rows held_1)
+                           block_rows held)
 {
-    if (step.x & STEP_HOLD_0)
-        block_copy(held_0, value);
-    else if (step.x & STEP_HOLD_1)
-        block_copy(held_1, value);
+    if (step.x & STEP_HOLD)
+        block_copy(held, value);
+    if (step.x & STEP_PARK)
+        block_stage(s->parked, value);
     if (step.x & STEP_START_COLUMN)
         block_load(value, run_column(s, step_leaf(step)));
     else
@@ -185,35 +192,46 @@ KGEN_INLINE void run_start(const run_state *s, population_step step, block_rows 
 }
 
 KGEN_INLINE void run_tape(run_state *s, population_step step, const block_rows value,
-                          const block_rows held_0, const block_rows held_1)
+                          const block_rows held)
 {
     run_keep(s, value);
-    if (step_operand_place(step) == PLACE_HELD_0)
-        run_keep(s, held_0);
-    else if (step_operand_place(step) == PLACE_HELD_1)
-        run_keep(s, held_1);
+    if (step_operand_place(step) == PLACE_HELD) {
+        run_keep(s, held);
+    } else if (step_operand_place(step) == PLACE_PARKED) {
+        block_rows parked;
+        block_unstage(parked, s->parked);
+        run_keep(s, parked);
+    }
+}
+
+/* The work-items read the start of the program between them, which brings it into the cache at one
+ * go. The result, which is always 0, keeps the compiler from dropping the reads. */
+KGEN_INLINE uint run_warm_up(const run_state *s, __global const population_step *steps,
+                             population_entry entry)
+{
+    const uint item = (uint)get_local_id(0);
+    const uint bits = item < entry.step_count ? steps[item].x : 0;
+    const float number = item < entry.constant_count ? s->constants[item] : 0;
+    return (bits == ~0u) & (number < 0);
 }
 
 /* Leaves the program's result in `value`. If `tapes`, it keeps what the backward pass needs. */
-KGEN_INLINE void run_program(run_state *s, __global const population_step *steps, uint step_count,
+KGEN_INLINE void run_program(run_state *s, __global const population_step *steps, population_entry entry,
                              block_rows value, bool tapes)
 {
-    block_rows held_0, held_1;
+    block_rows held;
     block_fill(value, NAN);
-    block_fill(held_0, 0);
-    block_fill(held_1, 0);
+    block_fill(held, 0);
     for (uint i = 0; i < RUN_FAILURE_WORDS; i++)
-        s->failed[i] = 0;
+        s->failed[i] = i ? 0 : run_warm_up(s, steps, entry);
 
-    population_step next = steps[0];
-    for (uint at = 1; at <= step_count; at++) {
-        const population_step step = next;
+    for (uint at = 0; at < entry.step_count; at++) {
+        const population_step step = steps[at];
         const uint bits = step.x;
-        next = steps[at];
         if (bits & (STEP_START_COLUMN | STEP_START_OTHER))
-            run_start(s, step, value, held_0, held_1);
+            run_start(s, step, value, held);
         if (tapes && bits & STEP_TAPED)
-            run_tape(s, step, value, held_0, held_1);
+            run_tape(s, step, value, held);
 
         if (bits & STEP_QUICK_COLUMN) {
             block_rows column;
@@ -222,12 +240,14 @@ KGEN_INLINE void run_program(run_state *s, __global const population_step *steps
         } else if (bits & STEP_QUICK_CONSTANT) {
             const float number = s->constants[step_operand(step)];
             RUN_QUICK(number);
-        } else if (bits & STEP_QUICK_HELD_0) {
-            RUN_QUICK(held_0[r]);
-        } else if (bits & STEP_QUICK_HELD_1) {
-            RUN_QUICK(held_1[r]);
+        } else if (bits & STEP_QUICK_HELD) {
+            RUN_QUICK(held[r]);
+        } else if (bits & STEP_QUICK_PARKED) {
+            block_rows parked;
+            block_unstage(parked, s->parked);
+            RUN_QUICK(parked[r]);
         } else {
-            run_slow(s, step, value, held_0, held_1, !tapes);
+            run_slow(s, step, value, held);
         }
     }
     if (RUN_FAILURE_WORDS > 1 || KGEN_RARELY(s->failed[0])) {

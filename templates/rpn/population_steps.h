@@ -2,8 +2,9 @@
  *
  * A step may first start a new value, by setting the accumulator aside and loading a leaf. It then
  * applies an operation to the accumulator and an operand. So a tree takes one step for each of its
- * operations and none for its leaves. Values that wait for a sibling are held in registers; those
- * that are used twice, wait too deep, or belong to a wide operation lie in slots in memory.
+ * operations and none for its leaves. A value that waits for its sibling is held in registers or, if
+ * the sibling needs those, parked in local memory. Values that wait deeper still, are used twice,
+ * or belong to a wide operation lie in slots in global memory.
  *
  * An operation is narrow if it takes one or two scalars, gives one and cannot fail, and otherwise
  * wide. A wide one reads neighbouring slots and writes those after them. No slot is written twice,
@@ -24,11 +25,11 @@ enum {
     /* A quick operation's operand. */
     STEP_QUICK_COLUMN = 1 << 3,
     STEP_QUICK_CONSTANT = 1 << 4,
-    STEP_QUICK_HELD_0 = 1 << 5,
-    STEP_QUICK_HELD_1 = 1 << 6,
+    STEP_QUICK_HELD = 1 << 5,
+    STEP_QUICK_PARKED = 1 << 6,
 
-    STEP_HOLD_0 = 1 << 8,
-    STEP_HOLD_1 = 1 << 9,
+    STEP_HOLD = 1 << 8,
+    STEP_PARK = 1 << 9,
     STEP_START_COLUMN = 1 << 10,
     STEP_START_OTHER = 1 << 11,
     STEP_TAPED = 1 << 12, /* the derivative depends on the operands */
@@ -44,8 +45,8 @@ enum {
     PLACE_COLUMN,
     PLACE_CONSTANT,
     PLACE_SLOT,
-    PLACE_HELD_0,
-    PLACE_HELD_1,
+    PLACE_HELD,
+    PLACE_PARKED,
     PLACE_INTEGER /* its number is its value */
 };
 
@@ -81,9 +82,10 @@ KGEN_INLINE uint step_operand(population_step step)
     return step.y & 0xffff;
 }
 
-/* Where a program's parts are. A bad program has no steps. One step past the last may be read. */
+/* Where a program's parts are. A bad program has no steps. */
 typedef struct __attribute__((aligned(16))) {
-    uint first_step, step_count, first_constant, slot_count;
+    uint first_step, step_count, first_constant;
+    ushort constant_count, slot_count;
 } population_entry;
 
 /* The most that any program of the population needs. */

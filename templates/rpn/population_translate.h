@@ -334,13 +334,13 @@ population_translate(__global const uint *token_pairs, __global const float *con
 
         const bool is_sound = !r.draft.error;
         population_entry entry = {POPULATION_STEP_ROOM((uint)p, first_token, first_constant), 0,
-                                  first_constant, is_sound ? r.draft.slot_count : 0};
+                                  first_constant, (ushort)(is_sound ? r.constants_taken : 0), (ushort)(is_sound ? r.draft.slot_count : 0)};
         entry.step_count =
             draft_write(&r.draft, (__global population_step *)steps + entry.first_step);
         ((__global population_entry *)entries)[p] = entry;
         faults[2 * p] = r.draft.error;
         faults[2 * p + 1] = is_sound ? 0 : at;
-        most_slots = max(most_slots, entry.slot_count);
+        most_slots = max(most_slots, (uint)entry.slot_count);
         most_tape = max(most_tape, is_sound ? r.draft.tape_count : 0);
     }
     atomic_max(needs + NEEDED_SLOTS, most_slots);

@@ -30,7 +30,7 @@ typedef struct kgen_rpn_sink {
 
 /* Tables of data ----------------------------------------------------------------------------- */
 
-enum { KGEN_RPN_MOST_COLUMNS = 32000 };
+enum { KGEN_RPN_MOST_COLUMNS = 32000, KGEN_RPN_MOST_ROWS = 1000000000 /* unless streamed */ };
 
 /* Each column, and the target, is `count` floats. */
 typedef struct kgen_rpn_rows {
