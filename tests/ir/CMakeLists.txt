@@ -1,0 +1,10 @@
+add_library(kgen_ir_checks STATIC checks.c)
+target_include_directories(kgen_ir_checks PUBLIC ${PROJECT_SOURCE_DIR}/templates)
+target_link_libraries(kgen_ir_checks PUBLIC kgen_ir PkgConfig::CMOCKA)
+
+foreach(name graph print infix gradient)
+  kgen_add_cmocka_test(ir_${name} SOURCES test_${name}.c LINKS kgen_ir_checks)
+endforeach()
+kgen_add_cmocka_test(ir_devices SOURCES test_devices.c LINKS kgen_ir_checks kgen_checks)
+set_property(TEST ir_devices APPEND PROPERTY ENVIRONMENT KGEN_CC=$<TARGET_FILE:kgen-cc>)
+add_dependencies(test_ir_devices kgen-cc)
