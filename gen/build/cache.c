@@ -57,7 +57,7 @@ static const char *entry_path(job *j, const char *folder, cache_key key)
 /* Seeded by the key, so that an entry under another's name counts as damaged. */
 static checksum checksum_of(cache_key key, kgen_bytes code)
 {
-    return XXH64(code.data, code.size, key.low);
+    return XXH3_64bits_withSeed(code.data, code.size, key.low);
 }
 
 /* These two work in a job of their own, which keeps their errors and files from the caller's. */

@@ -45,8 +45,10 @@ static kgen_status start(const source *from, library_choice choice, kgen_device 
 {
     const driver *d = from->driver;
     kgen_device *made = *device = calloc(1, d->device_size);
-    if (!made)
-        return fail_host_memory(error);
+    if (!made) {
+        fail_host_memory(error);
+        return KGEN_ERROR_MEMORY;
+    }
     made->driver = d;
     made->ordinal = -1;
     pthread_mutex_init(&made->guard_lock, NULL);

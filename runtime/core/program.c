@@ -220,7 +220,7 @@ static kgen_status prepare_kernel(kgen_program *program, kgen_kernel *kernel,
     const kgen_kernel_info *info = kernel->info;
     if (!info->schedule)
         schedule = program->schedule;
-    else if (!kgen_program_fits(program, schedule))
+    else if (schedule && !kgen_program_fits(program, schedule))
         return fail_no_fit(program, schedule, "use another schedule", error);
     pthread_mutex_lock(&program->lock);
     kgen_status status = kernel->native ? KGEN_OK : bind_kernel(program, kernel, schedule, error);

@@ -32,3 +32,5 @@ kgen_add_cmocka_test(runtime_drivers SOURCES test_drivers.c mocks/defaults.c moc
                      LINKS kgen_probe_bundle)
 set_target_properties(test_runtime_drivers PROPERTIES ENABLE_EXPORTS ON)
 kgen_add_python_test(runtime_linking test_linking.py)
+# PoCL's LLVM gives the calling thread a signal stack, which the sanitizer would free as its own.
+set_property(TEST runtime_threads APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=use_sigaltstack=0)

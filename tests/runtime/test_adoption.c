@@ -8,6 +8,8 @@
 #include <CL/cl.h>
 
 #include <dlfcn.h>
+#include <pthread.h>
+#include <semaphore.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -203,7 +205,22 @@ static void opencl_refuses_what_it_cannot_use(void **state)
     close_application(&a);
 }
 
-/* The queue is held shut, so a call that waited for it would never return. */
+typedef struct {
+    cl_event event;
+    sem_t permission;
+    bool forced;
+} gate;
+
+static void *open_gate(void *argument)
+{
+    gate *g = argument;
+    g->forced = sem_timedwait(&g->permission, &(struct timespec){time(NULL) + 15, 0}) != 0;
+    clSetUserEventStatus(g->event, CL_COMPLETE);
+    return NULL;
+}
+
+/* The queue is held shut, so a call that waited for it would return only once the gate was forced.
+ * A GPU's driver may wait when it copies to pageable memory, so only a CPU is asked to. */
 static void opencl_gives_work_without_waiting(void **state)
 {
     application a = open_application(*state);
@@ -211,28 +228,36 @@ static void opencl_gives_work_without_waiting(void **state)
     kgen_buffer *buffer = rig_buffer(r, "12345678", 8);
     OK(probe_poke, r->program, r->stream, one_item, buffer, 0);
     OK(kgen_stream_wait, r->stream);
-    cl_event gate = clCreateUserEvent(a.context, NULL);
-    assert_int_equal(clEnqueueBarrierWithWaitList(a.queue, 1, &gate, NULL), 0);
+    static gate g;
+    g.event = clCreateUserEvent(a.context, NULL);
+    pthread_t keeper;
+    sem_init(&g.permission, false, 0);
+    assert_int_equal(clEnqueueBarrierWithWaitList(a.queue, 1, &g.event, NULL), 0);
+    assert_int_equal(pthread_create(&keeper, NULL, open_gate, &g), 0);
 
     uint32_t three = 3, words[2] = {0};
     kgen_stream *stream;
     kgen_event *event;
     OK(kgen_stream_adopt, a.device, a.queue, &stream);
-    OK(kgen_buffer_fill, stream, buffer, 0, 0, 8);
-    OK(kgen_buffer_write, stream, buffer, 4, &three, 4);
+    OK(kgen_buffer_fill, stream, buffer, 4, three, 4);
     OK(kgen_buffer_copy, stream, buffer, 0, buffer, 4, 4);
     OK(probe_poke, r->program, stream, one_item, buffer, 1);
-    OK(kgen_buffer_read, stream, buffer, 0, words, 8);
+    if (kgen_device_describe(a.device)->device_class == KGEN_CLASS_CPU) {
+        OK(kgen_buffer_write, stream, buffer, 0, &three, 4);
+        OK(kgen_buffer_read, stream, buffer, 0, words, 8);
+    }
     OK(kgen_event_record, stream, &event);
     OK(kgen_stream_follow, r->stream, event);
     kgen_event_destroy(event);
     kgen_stream_destroy(stream);
     assert_int_equal(words[1], 0);
 
-    assert_int_equal(clSetUserEventStatus(gate, CL_COMPLETE), 0);
-    OK(kgen_stream_wait, r->stream);
+    sem_post(&g.permission);
+    pthread_join(keeper, NULL);
+    assert_false(g.forced);
+    rig_read(r, buffer, words);
     expect_poked(words);
-    clReleaseEvent(gate);
+    clReleaseEvent(g.event);
     rig_close(r);
     close_application(&a);
 }

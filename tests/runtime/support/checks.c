@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { SKIPPED = 77, MOST_DEVICES = 64, SECONDS_BEFORE_DEADLOCK = 300 };
+enum { SKIPPED = 77, MOST_DEVICES = 64, SECONDS_BEFORE_DEADLOCK = 120 };
 
 kgen_error last_error;
 const char *device_name;
