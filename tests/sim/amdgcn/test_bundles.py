@@ -70,13 +70,13 @@ class Bundles(harness.KgenTest):
         self.kgen(preset, "--target", targets, "-o", "out")
         return self.folder / f"out/{preset}.kgb"
 
-    def verify(self, bundle, status):
+    def verify(self, bundle, status, device="sim:gfx942"):
         env = {"KGEN_SIM_BUDGET": "2000000"}
-        arguments = ["verify", bundle, "--device", "sim:gfx942"]
+        arguments = ["verify", bundle, "--device", device]
         return self.kgen_json(*arguments, status=status, env=env)["results"]
 
     def test_every_amd_target_is_checked_statically(self):
-        bundle = self.generate("vecadd", "amd")
+        bundle = self.generate("vecadd", "amd,opencl")
         targets = sorted(path.name.split(".")[1] for path in bundle.parent.glob("*.hsaco"))
         static = [r for r in self.verify(bundle, status=0) if r["case"].startswith("code object")]
         self.assertGreater(len(targets), 3)
@@ -89,7 +89,7 @@ class Bundles(harness.KgenTest):
             for number, (target, own) in enumerate(zip(targets, faults, strict=True), start):
                 expected[f"code object {target}"], change = own[number % len(own)]
                 faulty = bundles.plant(faulty, self.folder / "faulty.kgb", target, *change)
-            found = {r["case"]: r["message"] for r in self.verify(faulty, status=1)}
+            found = {r["case"]: r["message"] for r in self.verify(faulty, 1, "opencl")}
             for case, message in expected.items():
                 with self.subTest(case=case, fault=message):
                     self.assertIn(message, found[case] or "it passed")
