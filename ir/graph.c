@@ -144,7 +144,7 @@ ir_value ir_input(ir_builder *b, ir_type type, const char *source)
         return ir_fail(b, "out of memory");
     const ir_value value = ir_share(b, &node);
     if (b->nodes[value].source == node.source)
-        b->input_count++;
+        b->input_count++; /* NOLINT(clang-analyzer-unix.Malloc): the new node owns the copy */
     else
         free(node.source);
     return value;

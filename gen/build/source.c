@@ -113,12 +113,22 @@ static void print_defaults(const kgen_schedule *s, FILE *out)
                 macro->value);
 }
 
+static bool has_fast_math(const kgen_manifest *manifest)
+{
+    for (size_t i = 0; i < manifest->parameter_count; i++)
+        if (strcmp(manifest->parameters[i].name, "math") == 0)
+            return strcmp(manifest->parameters[i].texts[0], "fast") == 0;
+    return false;
+}
+
 const char *source_assemble(job *j, const kgen_manifest *manifest, const module *m)
 {
     text_stream text;
     includer in = {.job = j, .out = text_open(j, &text)};
     print_comment(opening_text(j, manifest, m), in.out);
     bool ok = include_template(&in, "prelude/opencl.h");
+    if (has_fast_math(manifest))
+        fputs("\n#define KGEN_FAST_MATH\n", in.out);
     if (m->schedule_count > 0 && m->schedules[0].macro_count > 0)
         print_defaults(&m->schedules[0], in.out);
     if (m->definitions) {

@@ -15,13 +15,14 @@ typedef unsigned long ulong;
 _Static_assert(sizeof(ulong) == 8, "OpenCL's ulong has 64 bits");
 
 /* clang-format off */
-#define KGEN_AS(type, x) ((union { __typeof__((x) + 0) from; type to; }){(x)}.to)
+#define KGEN_AS(from_type, to_type, x) ((union { from_type from; to_type to; }){(x)}.to)
+#define as_uint(x) \
+    _Generic((x), float: KGEN_AS(float, uint, (float)(x)), default: (uint)(x))
 /* clang-format on */
-#define as_int(x) KGEN_AS(int, x)
-#define as_uint(x) KGEN_AS(uint, x)
-#define as_ulong(x) KGEN_AS(ulong, x)
-#define as_float(x) KGEN_AS(float, x)
-#define as_double(x) KGEN_AS(double, x)
+#define as_int(x) ((int)as_uint(x))
+#define as_float(x) KGEN_AS(uint, float, (uint)(x))
+#define as_ulong(x) KGEN_AS(double, ulong, x)
+#define as_double(x) KGEN_AS(ulong, double, x)
 #endif
 
 #if !defined(__OPENCL_C_VERSION__) || defined(cl_khr_fp64)

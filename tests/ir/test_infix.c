@@ -1,6 +1,6 @@
 /* The grammar of docs/expressions.md, and each of its errors. */
+#include "math/power.h"
 #include "tests/ir/checks.h"
-#include "tests/math/functions.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -68,20 +68,8 @@ static void formulas_have_their_values_folded_or_not(void **state)
     }
 }
 
-static void each_name_calls_its_function(void **state)
+static void synonyms_call_the_same_functions(void **state)
 {
-#define CALL(name, arguments, bound, exact) #name #arguments,
-    static const char *const calls[] = {FOR_EACH_FUNCTION(CALL)};
-    for (uint f = 0; f < FUNCTION_COUNT; f++) {
-        if (f == FUNCTION_cube || f == FUNCTION_digamma)
-            continue;
-        const ir_value call = formula(*state, calls[f]);
-        for (uint i = 0; i < 500; i++) {
-            const float x = sample(i, 0), y = sample(i, 1);
-            if (!is_same_f32(value_at(*state, call, x, y, 0), evaluate(f, x, y)))
-                fail_msg("%s at %a, %a", calls[f], x, y);
-        }
-    }
     assert_int_equal(formula(*state, "ln(x) + arcsin(x) + arccos(x) + arctan(x) + arctan2(x, y) + "
                                      "arcsinh(x) + arccosh(x) + arctanh(x) + tgamma(x) + fabs(x)"),
                      formula(*state, "log(x) + asin(x) + acos(x) + atan(x) + atan2(x, y) + "
@@ -247,7 +235,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         GRAPH_TEST(formulas_have_their_values_folded_or_not),
-        GRAPH_TEST(each_name_calls_its_function),
+        GRAPH_TEST(synonyms_call_the_same_functions),
         GRAPH_TEST(a_known_exponent_gives_the_bits_of_an_unknown_one),
         GRAPH_TEST(errors_name_their_place_cause_and_remedy),
         GRAPH_TEST(a_bare_name_is_first_a_variable),

@@ -1,4 +1,4 @@
-/* The tables of results.cl and sweep.cl. The build defines NAME and KERNEL. */
+/* The tables of results.cl and sweep.cl. The build defines NAME, KERNEL and MATH. */
 #include "tests/runtime/support/bundle_maker.h"
 
 enum { RESULTS, SWEEP };
@@ -16,4 +16,11 @@ static const kgen_kernel_info kernels[] = {
                                   {"doubts", KGEN_PASS_BUFFER, KGEN_TYPE_U32})},
 };
 
-const kgen_manifest wanted_bundle = {.name = NAME, .kernels = &kernels[KERNEL], .kernel_count = 1};
+static const kgen_parameter math = {"math", KGEN_PARAMETER_TEXTS, .compiled = true, .count = 1,
+                                    .texts = (const char *const[]){MATH}};
+
+const kgen_manifest wanted_bundle = {.name = NAME,
+                                     .parameters = &math,
+                                     .parameter_count = 1,
+                                     .kernels = &kernels[KERNEL],
+                                     .kernel_count = 1};

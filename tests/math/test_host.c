@@ -1,6 +1,6 @@
 /* The functions on the host: against MPFR, against known values, and against earlier releases. */
+#include "tests/ir/checks.h"
 #include "tests/math/cases.h"
-#include "tests/runtime/support/checks.h"
 
 enum { PRECISE_CASES = 6000 };
 
@@ -70,6 +70,32 @@ static void bits_are_those_of_earlier_releases(void **state)
     assert_int_equal(failures, 0);
 }
 
+/* The evaluator is compiled with other instructions than this file, where the processor has them.
+ */
+static void formulas_have_those_bits_too(void **state)
+{
+#define CALL(name, arguments, bound, exact) #name #arguments,
+    static const char *const calls[] = {FOR_EACH_FUNCTION(CALL)};
+    static float x[DIGESTED_CASES], y[DIGESTED_CASES], results[DIGESTED_CASES];
+    ir_builder *b = *state;
+    for (uint f = 0; f < FUNCTION_COUNT; f++) {
+        for (uint i = 0; i < DIGESTED_CASES; i++) {
+            const inputs in = case_inputs(f, i);
+            x[i] = in.x;
+            y[i] = in.y;
+        }
+        const ir_value call = f == FUNCTION_digamma
+                                  ? ir_build(b, OP_DIGAMMA, formula(b, "x"), IR_NONE, IR_NONE)
+                                  : formula(b, f == FUNCTION_cube ? "x^3" : calls[f]);
+        assert_true(ir_evaluate(b, call, (const void *[]){x, y, NULL}, DIGESTED_CASES, results));
+        ulong digest = 0;
+        for (uint i = 0; i < DIGESTED_CASES; i++)
+            digest += digest_term(i, results[i]);
+        if (digest != stored_digests(f).cases)
+            fail_msg("%s has other bits", calls[f]);
+    }
+}
+
 static void results_that_a_float_holds_are_exact(void **state)
 {
     (void)state;
@@ -134,6 +160,7 @@ int main(void)
         cmocka_unit_test(references_in_f64_agree_with_mpfr),
         cmocka_unit_test(the_judge_refuses_wrong_results),
         cmocka_unit_test(bits_are_those_of_earlier_releases),
+        GRAPH_TEST(formulas_have_those_bits_too),
         cmocka_unit_test(results_that_a_float_holds_are_exact),
         cmocka_unit_test(near_functions_have_the_bits_of_the_general_ones),
         cmocka_unit_test(orbits_square_and_add),

@@ -1,1 +1,0 @@
-#define KGEN_FAST_MATH
