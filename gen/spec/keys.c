@@ -100,7 +100,7 @@ static bool read_specialize(job *j, spec *s, const spec_key *key, const spec_nod
 
 const spec_key *spec_common_keys(size_t *count)
 {
-    static const char *const maths[] = {"strict", NULL};
+    static const char *const maths[] = {"strict", "fast", NULL};
     /* The first two have no `read`: they decide how the rest is read, so spec.c takes them first.
      */
     static const spec_key keys[] = {
@@ -109,7 +109,7 @@ const spec_key *spec_common_keys(size_t *count)
         {"name", KEY_CUSTOM, .fallback = "", .read = read_name,
          .help = "names the generated files and C symbols, in place of the file's stem"},
         {"math", KEY_CHOICE, .fallback = "strict", .choices = maths, .compiled = true,
-         .help = "the rules of arithmetic; strict gives the same bits on every device"},
+         .help = "strict gives the same bits on every device; fast uses hardware functions"},
         {"specialize", KEY_CUSTOM, .fallback = "[]", .compiled = true, .read = read_specialize,
          .help = "run-time keys to compile into the kernels"},
     };

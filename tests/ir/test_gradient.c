@@ -69,9 +69,9 @@ static void every_operation_has_its_derivative(void **state)
         if (!is_differentiable(form))
             continue;
         ir_builder *b = ir_create();
-        ir_value operands[MAX_OPERANDS] = {IR_NONE};
-        for (int i = 0; i < ir_forms[form].arity; i++)
-            operands[i] = formula(b, (const char *[]){"x", "y", "z"}[i]);
+        ir_value operands[] = {formula(b, "x"), formula(b, "y"), formula(b, "z")};
+        for (int i = ir_forms[form].arity; i < MAX_OPERANDS; i++)
+            operands[i] = IR_NONE;
         /* The factor shows that the rule passes its adjoint on. */
         const ir_value value = ir_mul(b, build_form(b, form, operands), formula(b, "z + 5"));
         int judged = 0;

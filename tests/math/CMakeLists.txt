@@ -28,8 +28,11 @@ kgen_add_cmocka_test(math_host SOURCES test_host.c LINKS kgen_math_cases kgen_ir
 kgen_add_cmocka_test(math_devices SOURCES test_devices.c strict.kgen.c fast.kgen.c
                      LINKS kgen_math_cases)
 kgen_add_python_test(math_coefficients test_coefficients.py)
+kgen_add_python_test(math_spec test_spec.py)
 
 add_executable(math_sweep sweep.c sweep.kgen.c)
 target_link_libraries(math_sweep PRIVATE kgen_math_cases)
 add_test(NAME math_sweep COMMAND math_sweep 14 opencl)
 kgen_set_test_defaults(math_sweep)
+
+set_tests_properties(math_devices math_sweep PROPERTIES LABELS long)
