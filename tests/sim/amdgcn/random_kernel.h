@@ -59,7 +59,9 @@ PAIR(u8)
 PAIR(u16)
 PAIR(i16)
 PAIR(u32)
-PAIR(f16) PAIR(f32) PAIR(f64)
+PAIR(f16)
+PAIR(f32)
+PAIR(f64)
 
 #define FLOAT_HELPERS(type, bits)                                                \
     INLINE bits bits_of_##type(type x)                                           \

@@ -56,6 +56,7 @@ static void count_registers(amd_instruction *in)
             end = o->first + o->words - (accumulator ? AMD_ACCUMULATOR : AMD_VECTOR);
         }
         *count = end > *count ? end : *count;
+        in->footprint[o->first >= AMD_VECTOR] |= amd_footprint(o);
     }
 }
 

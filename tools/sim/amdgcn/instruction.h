@@ -62,6 +62,14 @@ typedef struct {
     bool absolute : 1, negated : 1;
 } amd_operand;
 
+/* A bit for each of its registers, by their numbers modulo 64. If two footprints do not meet, the
+ * operands do not. */
+static inline uint64_t amd_footprint(const amd_operand *o)
+{
+    uint64_t bits = sim_first_lanes(o->words);
+    return bits << o->first % 64 | bits >> (64 - o->first % 64) % 64;
+}
+
 /* Results arrive in order within the first two queues, and in any order within the third. */
 typedef enum { AMD_MEMORY_QUEUE, AMD_LOCAL_QUEUE, AMD_SCALAR_QUEUE, AMD_QUEUES } amd_queue_kind;
 
@@ -95,6 +103,7 @@ struct amd_instruction {
     bool is_vector_alu; /* so register indexing applies */
     uint32_t follows;   /* the queues, as in amd_wave.pending, whose results it cannot overtake */
     uint16_t scalars, vectors, accumulators; /* how many of each the wave must have */
+    uint64_t footprint[2];                   /* of its scalar operands, and of the others */
     uint32_t address, size;                  /* in the code object */
     const amd_shuffle *shuffle;
     const char *text;

@@ -102,7 +102,7 @@ static void start(sim_wave *wave)
     give_item_ids(w, d);
 }
 
-static bool require_allocated(amd_wave *w, const amd_instruction *in)
+static inline bool require_allocated(amd_wave *w, const amd_instruction *in)
 {
     return (in->scalars <= w->scalar_count && in->vectors <= w->vector_count &&
             in->accumulators <= w->accumulator_count) ||
@@ -114,7 +114,11 @@ static bool require_allocated(amd_wave *w, const amd_instruction *in)
 
 static inline sim_wave_status step(amd_wave *w, const amd_instruction *in)
 {
-    if (!require_allocated(w, in) || !amd_require_arrived(w, in))
+    const amd_queue *q = w->queues;
+    uint64_t awaited =
+        (in->footprint[0] & q[AMD_SCALAR_QUEUE].footprint) |
+        (in->footprint[1] & (q[AMD_MEMORY_QUEUE].footprint | q[AMD_LOCAL_QUEUE].footprint));
+    if (!require_allocated(w, in) || (awaited && !amd_require_arrived(w, in)))
         return SIM_WAVE_FAILED;
     return in->execute(w, in);
 }
@@ -124,6 +128,7 @@ static sim_wave_status step_indexed(amd_wave *w, const amd_instruction *in)
 {
     uint32_t m0 = w->scalars[AMD_M0];
     amd_instruction moved = *in;
+    moved.footprint[1] = UINT64_MAX;
     for (unsigned i = 0; i < 4; i++) {
         amd_operand *o = i < 3 ? &moved.source[0][i] : &moved.target[0];
         if (!(m0 >> (INDEX_MODE_SHIFT + i) & 1) || o->first < AMD_VECTOR)

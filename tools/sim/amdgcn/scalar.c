@@ -153,19 +153,23 @@ static const amd_operand condition_code = {.first = AMD_SCC, .words = 1};
 
 static uint64_t extended(uint64_t value, amd_type type)
 {
-    unsigned bits = amd_type_bits(type);
-    return type == AMD_I16 || type == AMD_I32 ? (uint64_t)sign_extend(value, bits)
-                                              : value & low_bits(bits);
+    static const struct {
+        uint64_t kept, sign;
+    } types[AMD_F64 + 1] = {[AMD_U16] = {UINT16_MAX, 0}, [AMD_I16] = {UINT16_MAX, 1u << 15},
+                            [AMD_U32] = {UINT32_MAX, 0}, [AMD_I32] = {UINT32_MAX, 1u << 31},
+                            [AMD_U64] = {UINT64_MAX, 0}, [AMD_I64] = {UINT64_MAX, 0},
+                            [AMD_NONE] = {UINT64_MAX, 0}};
+    return ((value & types[type].kept) ^ types[type].sign) - types[type].sign;
 }
 
-static uint64_t evaluate(const amd_instruction *in, const uint64_t raw[3], uint32_t *flag)
+SIM_INLINE uint64_t evaluate(const amd_instruction *in, const uint64_t raw[3], uint32_t *flag)
 {
     const scalar_row *row = in->row;
     const uint64_t sources[3] = {extended(raw[0], in->source[0][0].type),
                                  extended(raw[1], in->source[0][1].type), raw[2]};
     uint64_t result = row->compute(sources, flag);
     if (row->effect == NONZERO)
-        *flag = (row->target ? extended(result, row->target) : result) != 0;
+        *flag = extended(result, row->target) != 0;
     return result;
 }
 
@@ -189,7 +193,7 @@ static sim_wave_status execute(amd_wave *w, const amd_instruction *in)
     }
     return amd_status(
         (row->effect == KEPT || amd_set_scalar(w, &condition_code, flag, flag_unwritten)) &&
-        amd_set_scalar(w, &in->target[1], raw[1], 0) &&
+        (row->form != SAVES_EXEC || amd_set_scalar(w, &in->target[1], raw[1], 0)) &&
         amd_set_scalar(w, &in->target[0], result, result_unwritten));
 }
 

@@ -156,6 +156,7 @@ amd_operand amd_take_operand(amd_line *line, amd_type type)
     operand.negated = minus || unwrap(&text, "neg(");
     operand.absolute = unwrap(&text, "|");
     operand.extends = unwrap(&text, "sext(");
+    unwrap(&text, "lit("); /* a literal that could have been inline */
     bool known = read_register(text, &operand) ? !type || operand.words == words
                                                : read_constant(text, type, &operand.constant);
     if (!known || (type == AMD_MASK && operand.first >= AMD_VECTOR))

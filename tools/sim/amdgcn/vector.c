@@ -221,12 +221,12 @@ SIM_INLINE void commit(amd_wave *w, const amd_operand *target, sim_lanes lanes,
     }
 }
 
-SIM_VECTORISED static bool execute(amd_wave *w, const amd_instruction *in)
+SIM_VECTORISED static sim_wave_status execute(amd_wave *w, const amd_instruction *in)
 {
     const amd_vector_row *row = in->row;
     sim_lanes lanes = in->shuffle ? enabled_lanes(in->shuffle, amd_exec(w)) : amd_exec(w);
     if (!lanes)
-        return amd_set_scalar(w, &in->flag, 0, 0);
+        return amd_status(amd_set_scalar(w, &in->flag, 0, 0));
     amd_outputs results[AMD_PARTS], traces[AMD_PARTS];
     amd_outputs *unwritten[AMD_PARTS] = {NULL};
     for (unsigned part = 0; part < in->parts; part++) {
@@ -243,12 +243,58 @@ SIM_VECTORISED static bool execute(amd_wave *w, const amd_instruction *in)
     }
     for (unsigned part = 0; part < in->parts; part++)
         commit(w, &in->target[part], lanes, &results[part], unwritten[part]);
-    return !in->flag.words ||
-           amd_set_scalar(w, &in->flag, amd_collect(results[0].word[AMD_FLAG_WORD]) & lanes,
-                          unwritten[0] ? amd_collect(traces[0].word[AMD_FLAG_WORD]) & lanes : 0);
+    return amd_status(
+        !in->flag.words ||
+        amd_set_scalar(w, &in->flag, amd_collect(results[0].word[AMD_FLAG_WORD]) & lanes,
+                       unwritten[0] ? amd_collect(traces[0].word[AMD_FLAG_WORD]) & lanes : 0));
 }
 
-sim_wave_status amd_execute_vector(amd_wave *w, const amd_instruction *in)
+/* Most instructions have one part, whole words and no unwritten source. They are spared the rest.
+ */
+SIM_VECTORISED static sim_wave_status execute_simple(amd_wave *w, const amd_instruction *in)
 {
-    return amd_status(execute(w, in));
+    const amd_vector_row *row = in->row;
+    sim_lanes lanes = amd_exec(w), suspect = 0;
+    fetched f;
+    const amd_operand *o = in->source[0];
+    for (unsigned s = 0; s < 3 && o->words; s++, o++) {
+        const uint32_t **word = f.inputs.word[s];
+        if (o->first >= AMD_VECTOR) {
+            unsigned last = o->first + o->words - 1;
+            word[0] = amd_vector(w, o->first);
+            word[1] = amd_vector(w, last);
+            suspect |= w->unwritten[o->first] | w->unwritten[last];
+        } else {
+            uint64_t unwritten = amd_scalar_unwritten(w, o);
+            suspect |= o->type == AMD_MASK || !unwritten ? unwritten : lanes;
+            word[0] = read_word(w, o, 0, VALUES, f.room[s][0]);
+            if (o->type >= AMD_U64)
+                word[1] = read_word(w, o, 1, VALUES, f.room[s][1]);
+        }
+        if (o->negated || o->absolute) {
+            unsigned top = words_a_lane(o) - 1;
+            word[top] = modified(o, VALUES, word[top], f.room[s][top]);
+        }
+    }
+    if (!lanes || suspect & lanes)
+        return execute(w, in);
+    f.inputs.seed = w->wave->seed;
+    f.inputs.relations = (uint32_t)in->immediate[0];
+    amd_outputs results;
+    row->compute(&f.inputs, &results);
+    for (unsigned i = 0, number = in->target[0].first; i < in->target[0].words; i++, number++) {
+        amd_blend(amd_vector(w, number), results.word[i], lanes);
+        w->unwritten[number] &= ~lanes;
+    }
+    return amd_status(
+        !in->flag.words ||
+        amd_set_scalar(w, &in->flag, amd_collect(results.word[AMD_FLAG_WORD]) & lanes, 0));
+}
+
+amd_execute *amd_vector_executor(const amd_instruction *in)
+{
+    bool simple = in->parts == 1 && !in->shuffle && !in->clamps && !in->source[0][3].words;
+    for (const amd_operand *o = in->operands; o < in->operands + AMD_OPERANDS; o++)
+        simple = simple && !o->field_bits;
+    return simple ? execute_simple : execute;
 }

@@ -42,7 +42,8 @@ typedef struct {
 const amd_vector_row *amd_find_integer_row(const char *name);
 const amd_vector_row *amd_find_float_row(const char *name);
 
-amd_execute amd_execute_vector;
+/* What runs an instruction whose row and operands are decoded. */
+amd_execute *amd_vector_executor(const amd_instruction *in);
 
 typedef union {
     uint64_t bits;

@@ -211,7 +211,6 @@ bool amd_decode_vector(amd_line *line, amd_instruction *in)
     in->row = choose_row(line, in, &form);
     if (!in->row)
         return false;
-    in->execute = amd_execute_vector;
     in->is_vector_alu = true;
     if (form == AMD_SWAPS) {
         in->parts = AMD_PARTS;
@@ -222,5 +221,6 @@ bool amd_decode_vector(amd_line *line, amd_instruction *in)
     } else {
         decode_plain(line, in, form);
     }
+    in->execute = amd_vector_executor(in);
     return true;
 }

@@ -5,8 +5,11 @@
 void amd_await(amd_wave *w, amd_queue_kind queue, unsigned left)
 {
     for (amd_queue *q = &w->queues[queue]; q->count > left; q->count--) {
-        for (unsigned i = 0; i < q->entries[q->oldest].words; i++)
-            w->pending[q->entries[q->oldest].first + i] -= UINT32_C(1) << 8 * queue;
+        unsigned first = q->entries[q->oldest].first, end = first + q->entries[q->oldest].words;
+        for (unsigned number = first; number < end; number++) {
+            w->pending[number] -= UINT32_C(1) << 8 * queue;
+            q->footprint ^= (uint64_t)(--q->sharers[number % 64] == 0) << number % 64;
+        }
         q->oldest = (q->oldest + 1) % AMD_QUEUE_LENGTH;
     }
 }
@@ -19,8 +22,11 @@ void amd_issue(amd_wave *w, amd_queue_kind queue, const amd_operand *target)
     unsigned newest = (q->oldest + q->count++) % AMD_QUEUE_LENGTH;
     q->entries[newest].first = target->first;
     q->entries[newest].words = target->words;
-    for (unsigned i = 0; i < target->words; i++)
-        w->pending[target->first + i] += UINT32_C(1) << 8 * queue;
+    q->footprint |= amd_footprint(target);
+    for (unsigned number = target->first; number < target->first + target->words; number++) {
+        w->pending[number] += UINT32_C(1) << 8 * queue;
+        q->sharers[number % 64]++;
+    }
 }
 
 static bool fail_early(amd_wave *w, unsigned number)

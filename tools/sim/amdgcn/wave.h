@@ -25,6 +25,8 @@ typedef struct {
         uint16_t first, words;
     } entries[AMD_QUEUE_LENGTH];
     unsigned oldest, count;
+    uint64_t footprint;   /* of those registers, together */
+    uint16_t sharers[64]; /* how many of them each of its bits stands for */
 } amd_queue;
 
 struct amd_wave {
