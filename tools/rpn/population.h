@@ -13,6 +13,7 @@ bool population_check_opcodes(trial *t, const void *data);
 bool population_check_trees(trial *t, const void *data);
 bool population_check_stacks(trial *t, const void *data);
 bool population_check_gradients(trial *t, const void *data);
+bool population_check_derivatives(trial *t, const void *data);
 
 /* Rows for a suite's table of cases. */
 /* clang-format off */
@@ -20,7 +21,8 @@ bool population_check_gradients(trial *t, const void *data);
     {"population opcodes", population_applies_strictly, population_check_opcodes, NULL}, \
     {"population trees", population_applies, population_check_trees, NULL},              \
     {"population stacks", population_applies_strictly, population_check_stacks, NULL},   \
-    {"population gradients", population_applies, population_check_gradients, NULL}
+    {"population gradients", population_applies, population_check_gradients, NULL},      \
+    {"population derivatives", population_applies_strictly, population_check_derivatives, NULL}
 /* clang-format on */
 
 /* Times the random trees that the keys under `population` describe. */

@@ -62,37 +62,62 @@ static void put_applied(sample *s, type_stack *stack, const rpn_opcode *opcode, 
 }
 
 /* Brings the stack to one scalar that depends on all of it, if the table has the means. */
-static void end_with_a_scalar(sample *s, type_stack *stack, opcode_set sub, opcode_set dot)
+static void end_with_a_scalar(sample *s, type_stack *stack)
 {
+    opcode_set join = sample_opcodes(s, "sub add"), dot = sample_opcodes(s, "dot");
+    opcode_set swap = sample_opcodes(s, "swap");
     if (stack->depth == 0)
         sample_put_leaf(s, RPN_SCALAR);
     for (size_t i = stack->depth; i-- > 0;) {
-        if (stack->types[i] == RPN_VECTOR && i + 1 < stack->depth) {
-            opcode_set swap = sample_opcodes(s, "swap");
-            if (swap.count)
-                put_opcode(s, swap.items[0]);
-        }
+        bool is_below = i + 1 < stack->depth;
+        if (stack->types[i] == RPN_VECTOR && is_below && swap.count)
+            put_opcode(s, swap.items[0]);
         if (stack->types[i] == RPN_VECTOR && dot.count) {
             sample_put_leaf(s, RPN_VECTOR);
             put_opcode(s, dot.items[0]);
         }
-        if (i + 1 < stack->depth && sub.count)
-            put_opcode(s, sub.items[0]);
+        if (is_below && join.count)
+            put_opcode(s, join.items[0]);
     }
     sample_end_program(s);
 }
 
-/* Every opcode that computes, on seeded leaves, with each type that it takes. */
-static void write_each_opcode(sample *s)
+static void put_column(sample *s, size_t index)
 {
-    opcode_set sub = sample_opcodes(s, "sub"), dot = sample_opcodes(s, "dot");
-    for (size_t i = 0; i < s->room; i++) {
-        const rpn_opcode *opcode = rpn_table_at(s->table, i % rpn_table_size(s->table));
+    sample_put(s, KGEN_RPN_TOKEN_COLUMN + (uint32_t)(index % SAMPLE_COLUMNS));
+}
+
+static void put_any_leaf(sample *s, size_t index)
+{
+    (void)index;
+    sample_put_leaf(s, RPN_SCALAR);
+}
+
+/* It lies in 0..1, where most functions are defined, and has a constant to differentiate by. */
+static void put_scaled_square(sample *s, size_t index)
+{
+    opcode_set mul = sample_opcodes(s, "mul");
+    sample_put_constant(s, 0.75f - 0.0625f * (float)index);
+    for (size_t i = 0; mul.count && i < 2; i++) {
+        put_column(s, index);
+        put_opcode(s, mul.items[0]);
+    }
+}
+
+/* A program for every opcode that computes. `put_scalar` writes its operands, up to the first that
+ * is a vector. */
+static void write_each_opcode(sample *s, void (*put_scalar)(sample *, size_t), rpn_type any)
+{
+    for (size_t i = 0; i < rpn_table_size(s->table); i++) {
+        const rpn_opcode *opcode = rpn_table_at(s->table, i);
         type_stack stack = {0};
-        if (opcode->kind != RPN_BODY || i / rpn_table_size(s->table) >= 2)
+        if (opcode->kind != RPN_BODY)
             continue;
-        put_applied(s, &stack, opcode, 0, i < rpn_table_size(s->table) ? RPN_SCALAR : RPN_VECTOR);
-        end_with_a_scalar(s, &stack, sub, dot);
+        while (stack.depth < opcode->pop_count &&
+               type_of(&opcode->pops[stack.depth], any) == RPN_SCALAR)
+            put_scalar(s, stack.depth++);
+        put_applied(s, &stack, opcode, stack.depth, any);
+        end_with_a_scalar(s, &stack);
     }
 }
 
@@ -152,7 +177,6 @@ static size_t operands_at_hand(const type_stack *stack, const rpn_opcode *opcode
 static void write_stack_programs(sample *s, const char *names, size_t spoilt_every)
 {
     opcode_set opcodes = sample_opcodes(s, names);
-    opcode_set sub = sample_opcodes(s, "sub"), dot = sample_opcodes(s, "dot");
     while (s->count < s->room) {
         type_stack stack = {0}, saved = {0};
         for (size_t left = opcodes.count ? 4 + sample_draw(s, 14) : 0; left > 0; left--) {
@@ -171,7 +195,7 @@ static void write_stack_programs(sample *s, const char *names, size_t spoilt_eve
         }
         if (spoilt_every && s->count % spoilt_every == 0)
             sample_put(s, 2 + (uint32_t)sample_draw(s, 0x50));
-        end_with_a_scalar(s, &stack, sub, dot);
+        end_with_a_scalar(s, &stack);
     }
 }
 
@@ -273,7 +297,8 @@ bool population_check_opcodes(trial *t, const void *data)
     bool ok = sample_open(&s, t->bench->bundle);
     if (ok) {
         plant_edge_values(&s);
-        write_each_opcode(&s);
+        write_each_opcode(&s, put_column, RPN_SCALAR);
+        write_each_opcode(&s, put_any_leaf, RPN_VECTOR);
     }
     ok = ok && load(t, &s, KGEN_RPN_POSTFIX) &&
          check_outputs_and_loss(t, &s, KGEN_RPN_MAE, &found);
@@ -347,5 +372,17 @@ bool population_check_gradients(trial *t, const void *data)
          check_gradients(t, &stacks, stacks.is_strict ? KGEN_RPN_MAE : KGEN_RPN_MSE, false);
     sample_close(&trees);
     sample_close(&stacks);
+    return ok;
+}
+
+bool population_check_derivatives(trial *t, const void *data)
+{
+    (void)data;
+    sample s = {.job = t->job, .seed = 6, .rows = 9, .room = RPN_MOST_OPCODES, .width = 96};
+    bool ok = sample_open(&s, t->bench->bundle);
+    if (ok)
+        write_each_opcode(&s, put_scaled_square, RPN_SCALAR);
+    ok = ok && check_gradients(t, &s, KGEN_RPN_MSE, false);
+    sample_close(&s);
     return ok;
 }

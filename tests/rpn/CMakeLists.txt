@@ -1,0 +1,10 @@
+set(population_bundle ${CMAKE_CURRENT_BINARY_DIR}/population.kgb)
+add_custom_command(
+  OUTPUT ${population_bundle}
+  COMMAND kgen ${CMAKE_CURRENT_SOURCE_DIR}/population.yaml --target sm_75,gfx942,opencl -o
+          ${CMAKE_CURRENT_BINARY_DIR}
+  DEPENDS kgen kgen-cc population.yaml)
+kgen_add_cmocka_test(population_library SOURCES test_population_library.c ${population_bundle}
+                     LINKS kgen::rpn)
+kgen_add_python_test(population test_population.py)
+set_tests_properties(population PROPERTIES LABELS long)
