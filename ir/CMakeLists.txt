@@ -14,6 +14,7 @@ add_library(
   names.c
   operations.c
   print.c
+  reorder.c
   simplify.c
   syntax.c
   tokens.c)

@@ -38,6 +38,9 @@ ir_value ir_build(ir_builder *b, ir_operation operation, ir_value x, ir_value y,
 /* A simpler value with the same bits as the node, or IR_NONE. */
 ir_value ir_simplify(ir_builder *b, const ir_node *node);
 
+/* Builds a node of another graph again, on copies[operand] for each operand. */
+ir_value ir_copy_node(ir_builder *b, const ir_node *node, const ir_value *copies);
+
 /* For each node, how often the outputs and the nodes that they need use it. The caller frees the
  * array. NULL without memory, after a failure, or if an output is IR_NONE. */
 uint32_t *ir_count_uses(const ir_builder *b, const ir_output *outputs, size_t output_count);
