@@ -116,6 +116,17 @@ static void ask_for_inlining(LLVMValueRef function)
                             LLVMCreateEnumAttribute(context, attribute_kind("alwaysinline"), 0));
 }
 
+/* A kernel that states its own width is left so. Pairing the operations of a long formula takes
+ * five times its registers on AMD. */
+static void keep_width(LLVMValueRef kernel)
+{
+    if (!metadata(kernel, "vec_type_hint"))
+        return;
+    LLVMContextRef context = LLVMGetModuleContext(LLVMGetGlobalParent(kernel));
+    LLVMAddAttributeAtIndex(kernel, LLVMAttributeFunctionIndex,
+                            LLVMCreateEnumAttribute(context, attribute_kind("noimplicitfloat"), 0));
+}
+
 /* Internal names may repeat between modules, and whatever no kept kernel uses is dropped. */
 static void hide_the_rest(const selection *s)
 {
@@ -222,6 +233,7 @@ bool kernels_select(job *j, const unit *u, LLVMTargetMachineRef machine, LLVMMod
         if (!check_pointers(&s, k->function, what) || !check_resources(&s, k, what) ||
             !rename_kernel(&s, k))
             return false;
+        keep_width(k->function);
         back_end_of(u->request->target)->describe_launch(j, k->function, &k->row);
     }
     return true;

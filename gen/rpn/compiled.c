@@ -3,29 +3,11 @@
 #include "gen/rpn/parts.h"
 #include "ir/copy.h"
 
-/* Rows are worth holding several at a time while their cells fit in registers, and while memory
- * and not arithmetic sets the pace. */
-enum { MOST_CELLS_HELD = 48, MOST_WORK_REPEATED = 1200, WORK_OF_A_CALL = 16 };
-
 static const kgen_argument_info arguments[] = {
     {"inputs", KGEN_PASS_INPUT, KGEN_TYPE_F32},   {"input_stride", KGEN_PASS_VALUE, KGEN_TYPE_U64},
     {"outputs", KGEN_PASS_BUFFER, KGEN_TYPE_F32}, {"output_stride", KGEN_PASS_VALUE, KGEN_TYPE_U64},
     {"rows", KGEN_PASS_VALUE, KGEN_TYPE_U64},
 };
-
-static unsigned rows_per_item(const spec *s, const rpn_formulas *f, const ir_counts *counts)
-{
-    const char *forced = spec_parameter(s, "schedule.rows_per_item")->texts[0];
-    if (*forced >= '1' && *forced <= '8')
-        return (unsigned)(*forced - '0');
-    size_t work = counts->additions + counts->multiplications + counts->fmas + counts->others +
-                  WORK_OF_A_CALL * (counts->divisions + counts->calls);
-    size_t cells = f->inputs.count + f->output_names.count;
-    for (unsigned rows = 8; rows >= 4; rows /= 2)
-        if (rows * cells <= MOST_CELLS_HELD && rows * work <= MOST_WORK_REPEATED)
-            return rows;
-    return 1;
-}
 
 static bool print_kernel(rpn_parts *parts, const rpn_formulas *f, const ir_builder *graph)
 {
@@ -39,16 +21,16 @@ static bool print_kernel(rpn_parts *parts, const rpn_formulas *f, const ir_build
             "%zu divisions, %zu calls and %zu other operations, for %zu bytes of traffic.\n",
             counts.additions, counts.multiplications, counts.fmas, counts.divisions, counts.calls,
             counts.others, sizeof(float) * (f->inputs.count + output_count));
-    unsigned rows = rows_per_item(parts->spec, f, &counts), group_size = rows == 8 ? 128 : 256;
+    unsigned rows = rpn_rows_per_item(parts->spec);
     JOB_APPEND(parts->job, parts->kernels, parts->kernel_count,
                (kgen_kernel_info){.name = "rpn_compiled",
-                                  .group_size = {group_size, 1, 1},
+                                  .group_size = {RPN_COMPILED_GROUP_SIZE, 1, 1},
                                   .arguments = arguments,
                                   .argument_count = COUNT_OF(arguments)});
     fprintf(parts->source,
             "\n#define ROW_INPUTS %zu\n#define ROW_OUTPUTS %zu\n#define ROWS_PER_ITEM %u\n"
-            "#define ROW_GROUP_SIZE %u\n\n#include \"rpn/compiled.cl\"\n\nROW_FUNCTION\n{\n",
-            f->inputs.count, output_count, rows, group_size);
+            "#define ROW_GROUP_SIZE %d\n\n#include \"rpn/compiled.cl\"\n\nROW_FUNCTION\n{\n",
+            f->inputs.count, output_count, rows, RPN_COMPILED_GROUP_SIZE);
     bool printed = ir_print(graph, f->outputs, output_count, parts->source);
     fputs("}\n\n", parts->source);
     return printed;

@@ -8,7 +8,7 @@
 /* A text that begins so is RPN. No infix formula can. */
 #define RPN_MARK "rpn:"
 
-enum { NO_INPUT = -1 };
+enum { NO_INPUT = -1, RPN_COMPILED_GROUP_SIZE = 128 };
 
 typedef struct {
     rpn_table *table;
@@ -31,5 +31,8 @@ void rpn_formulas_close(rpn_formulas *f);
 /* `values`, then `programs`, which comes after every key that they depend on. */
 bool rpn_read_values(job *j, spec *s, const spec_key *key, const spec_node *node);
 bool rpn_read_programs(job *j, spec *s, const spec_key *key, const spec_node *node);
+
+/* The rows that a work-item of the compiled kernel holds, as they were chosen then. */
+unsigned rpn_rows_per_item(const spec *s);
 
 #endif

@@ -5,7 +5,10 @@
 #include "gen/spec/slips.h"
 #include "gen/spec/words.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+#define ROWS_PARAMETER "programs.rows_per_item"
 
 static bool read_formula(job *j, const spec_node *name, const spec_node *node, text_list *texts)
 {
@@ -115,6 +118,33 @@ static bool store_exercises(job *j, spec *s, const spec_key *key, location where
 
 /* Programs ----------------------------------------------------------------------------------- */
 
+/* Rows are worth holding several at a time while their cells fit in registers, and while memory
+ * and not arithmetic sets the pace. */
+enum { MOST_CELLS_HELD = 48, MOST_WORK_REPEATED = 1200, WORK_OF_A_CALL = 16 };
+
+static int64_t choose_rows_per_item(const spec *s, const rpn_formulas *f)
+{
+    const char *forced = spec_parameter(s, "schedule.rows_per_item")->texts[0];
+    if (!word_matches(forced, "auto"))
+        return strtol(forced, NULL, 10);
+    ir_counts counts;
+    if (!ir_count(f->graph, f->outputs, f->output_names.count, &counts))
+        return 1;
+    size_t work = counts.additions + counts.multiplications + counts.fmas + counts.others +
+                  WORK_OF_A_CALL * (counts.divisions + counts.calls);
+    size_t cells = f->inputs.count + f->output_names.count;
+    for (size_t rows = 8; rows >= 4; rows /= 2)
+        if (rows * cells <= MOST_CELLS_HELD && rows * work <= MOST_WORK_REPEATED)
+            return (int64_t)rows;
+    return 1;
+}
+
+unsigned rpn_rows_per_item(const spec *s)
+{
+    const kgen_parameter *p = spec_parameter(s, ROWS_PARAMETER);
+    return p && p->integers && p->count == 1 ? (unsigned)p->integers[0] : 1;
+}
+
 bool rpn_read_programs(job *j, spec *s, const spec_key *key, const spec_node *node)
 {
     bool exercises = node->kind == NODE_SCALAR && word_matches(node->text, "opcodes");
@@ -125,6 +155,9 @@ bool rpn_read_programs(job *j, spec *s, const spec_key *key, const spec_node *no
     texts_store(j, s, "programs.inputs", &f.inputs, node->where);
     texts_store(j, s, "programs.outputs", &f.output_names, node->where);
     texts_store(j, s, "programs.constants", &f.constants, node->where);
+    int64_t rows = ok ? choose_rows_per_item(s, &f) : 1;
+    spec_add(j, s, (kgen_parameter){ROWS_PARAMETER, KGEN_PARAMETER_INTEGERS, true, 1, .integers = &rows},
+             node);
     rpn_formulas_close(&f);
     return ok;
 }

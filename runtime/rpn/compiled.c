@@ -1,7 +1,5 @@
 #include "runtime/rpn/bundle.h"
 
-enum { ROWS_PER_GROUP = 1024 };
-
 kgen_status kgen_rpn_describe(const kgen_bundle *bundle, kgen_rpn_columns *columns,
                               kgen_error *error)
 {
@@ -32,6 +30,21 @@ static kgen_status check_columns(const char *name, const kgen_buffer *buffer, si
                      held, count, rows, stride);
 }
 
+static kgen_status count_groups(const kgen_bundle *bundle, const kgen_kernel *kernel, size_t rows,
+                                uint32_t *groups, kgen_error *error)
+{
+    const kgen_parameter *held =
+        kgen_bundle_parameter(bundle, "programs.rows_per_item", KGEN_PARAMETER_INTEGERS, 1);
+    size_t group_rows =
+        held ? (size_t)(uint8_t)held->integers[0] * kgen_kernel_describe(kernel)->group_size[0] : 0;
+    if (group_rows == 0)
+        return kgen_fail(error, KGEN_ERROR_BUNDLE, "the bundle is damaged\ngenerate it again");
+    if (rows / group_rows >= INT32_MAX)
+        return kgen_fail(error, KGEN_ERROR_ARGUMENT, "%zu rows are too many for one launch", rows);
+    *groups = (uint32_t)((rows + group_rows - 1) / group_rows);
+    return KGEN_OK;
+}
+
 kgen_status kgen_rpn_evaluate(kgen_stream *stream, kgen_program *program, const kgen_buffer *inputs,
                               size_t input_stride, kgen_buffer *outputs, size_t output_stride,
                               size_t rows, kgen_error *error)
@@ -47,23 +60,23 @@ kgen_status kgen_rpn_evaluate(kgen_stream *stream, kgen_program *program, const 
         return kgen_fail(error, KGEN_ERROR_BUNDLE,
                          "the bundle %s has no programs\nadd them under the spec's `programs`",
                          kgen_bundle_manifest(bundle)->name);
-    if (rows / ROWS_PER_GROUP >= INT32_MAX)
-        return kgen_fail(error, KGEN_ERROR_ARGUMENT, "%zu rows are too many for one launch", rows);
     if (columns.input_count > 0 && inputs == outputs && rows > 0)
         return kgen_fail(error, KGEN_ERROR_ARGUMENT, "`inputs` and `outputs` are the same buffer");
 
     kgen_kernel *kernel;
+    kgen_grid grid = {0};
     status = check_columns("inputs", inputs, columns.input_count, input_stride, rows, error);
     if (status == KGEN_OK)
         status = check_columns("outputs", outputs, columns.output_count, output_stride, rows, error);
     if (status == KGEN_OK)
         status = kgen_program_kernel(program, "rpn_compiled", NULL, &kernel, error);
+    if (status == KGEN_OK)
+        status = count_groups(bundle, kernel, rows, &grid.groups[0], error);
     if (status != KGEN_OK || rows == 0)
         return status;
     kgen_argument arguments[] = {kgen_pass_buffer(columns.input_count ? inputs : outputs),
                                  kgen_pass_u64(input_stride), kgen_pass_buffer(outputs),
                                  kgen_pass_u64(output_stride), kgen_pass_u64(rows)};
-    kgen_grid grid = {.groups = {(uint32_t)((rows + ROWS_PER_GROUP - 1) / ROWS_PER_GROUP)}};
     return kgen_launch(stream, kernel, grid, arguments, sizeof arguments / sizeof arguments[0],
                        error);
 }

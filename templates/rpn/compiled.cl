@@ -2,13 +2,14 @@
  * ROW_INPUTS, ROW_OUTPUTS, ROWS_PER_ITEM and ROW_GROUP_SIZE, and gives ROW_FUNCTION its body. */
 #include "prelude/prelude.h"
 
-/* Hosts count groups by this, whatever the other numbers are. */
-#define ROWS_PER_GROUP 1024
+#define ROWS_PER_GROUP (ROW_GROUP_SIZE * ROWS_PER_ITEM)
 
 #if ROWS_PER_ITEM == 1
 #define ROW_SPACE __global
+#define ROW_WIDTH __attribute__((vec_type_hint(float)))
 #else
 #define ROW_SPACE __private
+#define ROW_WIDTH
 #endif
 
 #define ROW_INPUT(column) cells[column * cell_stride]
@@ -26,87 +27,69 @@ ROW_FUNCTION;
 KGEN_INLINE void row_evaluate_group(__global const float *inputs, ulong input_stride,
                                     __global float *outputs, ulong output_stride, uint rows)
 {
-#pragma nounroll
-    for (uint row = get_local_id(0); row < rows; row += ROW_GROUP_SIZE)
+    const uint row = get_local_id(0);
+    if (row < rows)
         row_evaluate(inputs + row, input_stride, outputs + row, output_stride);
 }
 
 #else
 
-/* A work-item holds runs of four rows, and its neighbour the next four. */
-KGEN_INLINE uint row_number(uint held)
+/* A work-item holds runs of four rows, and its neighbour the next four. Every load is under way
+ * before the first is needed. */
+KGEN_INLINE void row_evaluate_wide(__global const float *inputs, ulong input_stride,
+                                   __global float *outputs, ulong output_stride)
 {
-    return (held / 4 * ROW_GROUP_SIZE + (uint)get_local_id(0)) * 4 + held % 4;
-}
-
-KGEN_INLINE void row_load_wide(__global const float *column, float *cells)
-{
+    const uint first = 4 * get_local_id(0);
+    float cells[(ROW_INPUTS + 1) * ROWS_PER_ITEM], results[ROW_OUTPUTS * ROWS_PER_ITEM];
     KGEN_UNROLL
-    for (uint k = 0; k < ROWS_PER_ITEM; k += 4) {
-        const float4 run = *(__global const float4 *)(column + row_number(k));
-        cells[k] = run.x, cells[k + 1] = run.y, cells[k + 2] = run.z, cells[k + 3] = run.w;
+    for (int at = 0; at < ROW_INPUTS * ROWS_PER_ITEM; at += 4) {
+        __global const float *column = inputs + at / ROWS_PER_ITEM * input_stride + first;
+        const float4 run = *(__global const float4 *)(column + at % ROWS_PER_ITEM * ROW_GROUP_SIZE);
+        cells[at] = run.x, cells[at + 1] = run.y, cells[at + 2] = run.z, cells[at + 3] = run.w;
+    }
+    KGEN_UNROLL
+    for (int k = 0; k < ROWS_PER_ITEM; k++)
+        row_evaluate(cells + k, ROWS_PER_ITEM, results + k, ROWS_PER_ITEM);
+    KGEN_UNROLL
+    for (int at = 0; at < ROW_OUTPUTS * ROWS_PER_ITEM; at += 4) {
+        __global float *column = outputs + at / ROWS_PER_ITEM * output_stride + first;
+        *(__global float4 *)(column + at % ROWS_PER_ITEM * ROW_GROUP_SIZE) =
+            (float4)(results[at], results[at + 1], results[at + 2], results[at + 3]);
     }
 }
 
-KGEN_INLINE void row_store_wide(__global float *column, const float *cells)
+KGEN_INLINE void row_evaluate_one(__global const float *inputs, ulong input_stride,
+                                  __global float *outputs, ulong output_stride)
 {
+    float cells[ROW_INPUTS + 1], results[ROW_OUTPUTS];
     KGEN_UNROLL
-    for (uint k = 0; k < ROWS_PER_ITEM; k += 4)
-        *(__global float4 *)(column + row_number(k)) =
-            (float4)(cells[k], cells[k + 1], cells[k + 2], cells[k + 3]);
+    for (int i = 0; i < ROW_INPUTS; i++)
+        cells[i] = inputs[i * input_stride];
+    row_evaluate(cells, 1, results, 1);
+    KGEN_UNROLL
+    for (int i = 0; i < ROW_OUTPUTS; i++)
+        outputs[i * output_stride] = results[i];
 }
 
-/* Past the table's end it repeats the last row, so that the same code can evaluate them all. */
-KGEN_INLINE void row_load_narrow(__global const float *column, uint rows, float *cells)
-{
-    KGEN_UNROLL
-    for (uint k = 0; k < ROWS_PER_ITEM; k++)
-        cells[k] = column[min(row_number(k), rows - 1)];
-}
-
-KGEN_INLINE void row_store_narrow(__global float *column, uint rows, const float *cells)
-{
-    KGEN_UNROLL
-    for (uint k = 0; k < ROWS_PER_ITEM; k++)
-        if (row_number(k) < rows)
-            column[row_number(k)] = cells[k];
-}
-
-/* Every load is under way before the first is needed. */
 KGEN_INLINE void row_evaluate_group(__global const float *inputs, ulong input_stride,
                                     __global float *outputs, ulong output_stride, uint rows)
 {
-    const ulong strides = (ROW_INPUTS > 1 ? input_stride : 0) | (ROW_OUTPUTS > 1 ? output_stride : 0);
-    const bool wide = rows == ROWS_PER_GROUP && strides % 4 == 0 &&
-                      ((size_t)inputs | (size_t)outputs) % sizeof(float4) == 0;
-    float cells[(ROW_INPUTS + 1) * ROWS_PER_ITEM], results[ROW_OUTPUTS * ROWS_PER_ITEM];
-    if (KGEN_RARELY(!wide)) {
-        KGEN_UNROLL
-        for (int i = 0; i < ROW_INPUTS; i++)
-            row_load_narrow(inputs + i * input_stride, rows, cells + i * ROWS_PER_ITEM);
-    } else {
-        KGEN_UNROLL
-        for (int i = 0; i < ROW_INPUTS; i++)
-            row_load_wide(inputs + i * input_stride, cells + i * ROWS_PER_ITEM);
+    const ulong strides =
+        (ROW_INPUTS > 1 ? input_stride : 0) | (ROW_OUTPUTS > 1 ? output_stride : 0);
+    if (rows == ROWS_PER_GROUP && strides % 4 == 0 &&
+        ((size_t)inputs | (size_t)outputs) % sizeof(float4) == 0) {
+        row_evaluate_wide(inputs, input_stride, outputs, output_stride);
+        return;
     }
-    KGEN_UNROLL
-    for (uint k = 0; k < ROWS_PER_ITEM; k++)
-        row_evaluate(cells + k, ROWS_PER_ITEM, results + k, ROWS_PER_ITEM);
-    if (KGEN_RARELY(!wide)) {
-        KGEN_UNROLL
-        for (int i = 0; i < ROW_OUTPUTS; i++)
-            row_store_narrow(outputs + i * output_stride, rows, results + i * ROWS_PER_ITEM);
-    } else {
-        KGEN_UNROLL
-        for (int i = 0; i < ROW_OUTPUTS; i++)
-            row_store_wide(outputs + i * output_stride, results + i * ROWS_PER_ITEM);
-    }
+#pragma nounroll
+    for (uint row = get_local_id(0); row < rows; row += ROW_GROUP_SIZE)
+        row_evaluate_one(inputs + row, input_stride, outputs + row, output_stride);
 }
 
 #endif
 
 /* Row r of column c is at c * stride + r. Start one group for every ROWS_PER_GROUP rows. */
-__kernel __attribute__((reqd_work_group_size(ROW_GROUP_SIZE, 1, 1))) void
+__kernel ROW_WIDTH __attribute__((reqd_work_group_size(ROW_GROUP_SIZE, 1, 1))) void
 rpn_compiled(__global const float *restrict inputs, ulong input_stride,
              __global float *restrict outputs, ulong output_stride, ulong rows)
 {
