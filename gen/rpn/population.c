@@ -27,19 +27,20 @@ static const struct {
 #define NUMBER(name)     {name, KGEN_PASS_VALUE, KGEN_TYPE_U32}
 /* clang-format on */
 
-#define RUN_ARGUMENTS                                                                      \
-    WORDS_IN("entries"), WORDS_IN("steps"), FLOATS_IN("constants"), WORDS_IN("needs"),     \
+#define RUN_ARGUMENTS                                                                        \
+    WORDS_IN("entries"), WORDS_IN("steps"), FLOATS_IN("constants"), WORDS_IN("needs"),       \
         FLOATS_IN("table"), FLOATS("workspace"), FLOATS("results"), NUMBER("program_count"), \
-        NUMBER("column_stride"), NUMBER("first_row"), NUMBER("rows"), NUMBER("loss"),      \
+        NUMBER("column_stride"), NUMBER("first_row"), NUMBER("rows"), NUMBER("loss"),        \
         NUMBER("workspace_blocks")
 
 static const kgen_argument_info run_arguments[] = {RUN_ARGUMENTS, NUMBER("result_stride")};
 static const kgen_argument_info differentiate_arguments[] = {RUN_ARGUMENTS, NUMBER("sums_each")};
 static const kgen_argument_info translate_arguments[] = {
-    WORDS_IN("token_pairs"), FLOATS_IN("constants"),   WORDS_IN("starts"),     WORDS("scratch"),
-    WORDS("steps"),          WORDS("entries"),         WORDS("faults"),        WORDS("needs"),
-    NUMBER("program_count"), NUMBER("most_tokens"),    NUMBER("most_constants"),
-    NUMBER("column_count"),  NUMBER("is_ragged"),      NUMBER("is_prefix")};
+    WORDS_IN("token_pairs"), FLOATS_IN("constants"),   WORDS_IN("starts"),
+    WORDS("scratch"),        WORDS("steps"),           WORDS("entries"),
+    WORDS("faults"),         WORDS("needs"),           NUMBER("program_count"),
+    NUMBER("most_tokens"),   NUMBER("most_constants"), NUMBER("column_count"),
+    NUMBER("is_ragged"),     NUMBER("is_prefix")};
 static const kgen_argument_info add_up_arguments[] = {
     FLOATS_IN("sums"), FLOATS("totals"), NUMBER("sum_count"), NUMBER("blocks"), NUMBER("is_first")};
 static const kgen_argument_info divide_arguments[] = {FLOATS_IN("totals"),
@@ -48,17 +49,21 @@ static const kgen_argument_info divide_arguments[] = {FLOATS_IN("totals"),
                                                       NUMBER("sums_each"),
                                                       {"rows", KGEN_PASS_VALUE, KGEN_TYPE_F32}};
 
-#define ADD_KERNEL(parts, job_name, schedule_name, items, resident)                          \
-    JOB_APPEND((parts)->job, (parts)->kernels, (parts)->kernel_count,                        \
-               (kgen_kernel_info){"population_" #job_name, schedule_name, {items, 1, 1},     \
-                                  resident, job_name##_arguments, COUNT_OF(job_name##_arguments)})
+#define ADD_KERNEL(parts, job_name, schedule_name, items, resident)   \
+    JOB_APPEND((parts)->job, (parts)->kernels, (parts)->kernel_count, \
+               (kgen_kernel_info){"population_" #job_name,            \
+                                  schedule_name,                      \
+                                  {items, 1, 1},                      \
+                                  resident,                           \
+                                  job_name##_arguments,               \
+                                  COUNT_OF(job_name##_arguments)})
 
 static void add_kernels(rpn_parts *parts)
 {
     job *j = parts->job;
     for (size_t i = 0; i < COUNT_OF(schedules); i++) {
         kgen_macro macros[] = {{"POPULATION_SUITS", schedules[i].suits},
-{"POPULATION_ROWS", schedules[i].rows},
+                               {"POPULATION_ROWS", schedules[i].rows},
                                {"POPULATION_BATCH", schedules[i].batch},
                                {"POPULATION_GROUPS_PER_UNIT", schedules[i].groups_per_unit}};
         kgen_schedule schedule = {.name = schedules[i].name,
@@ -140,12 +145,15 @@ static bool is_vector_literal(const rpn_opcode *opcode)
 /* The names of MEANING_* in templates/rpn/population_translate.h. */
 static const char *meaning_of(const operation_list *list, const rpn_opcode *opcode, size_t *number)
 {
-    static const char *const meanings[] = {
-        [RPN_PERMUTATION] = "PERMUTATION", [RPN_LITERAL] = "CONSTANT",
-        [RPN_VARIABLE] = "COLUMN",         [RPN_CLEAR] = "CLEAR",
-        [RPN_CHECKPOINT] = "CHECKPOINT",   [RPN_ROLLBACK] = "ROLLBACK",
-        [RPN_VERIFY] = "VERIFY",           [RPN_STORE] = "STORE",
-        [RPN_RECALL] = "RECALL"};
+    static const char *const meanings[] = {[RPN_PERMUTATION] = "PERMUTATION",
+                                           [RPN_LITERAL] = "CONSTANT",
+                                           [RPN_VARIABLE] = "COLUMN",
+                                           [RPN_CLEAR] = "CLEAR",
+                                           [RPN_CHECKPOINT] = "CHECKPOINT",
+                                           [RPN_ROLLBACK] = "ROLLBACK",
+                                           [RPN_VERIFY] = "VERIFY",
+                                           [RPN_STORE] = "STORE",
+                                           [RPN_RECALL] = "RECALL"};
     static const char variables[] = "xyzw";
     *number = 0;
     if (opcode->kind == RPN_VARIABLE)
@@ -177,7 +185,8 @@ static void print_opcodes(const operation_list *list, const rpn_table *table)
         if (opcode->kind == RPN_LITERAL)
             literal_codes[is_vector_literal(opcode)] = opcode->entry.code;
     }
-    fprintf(list->out, "\n\n#define POPULATION_LIT_CODE 0x%xu\n#define POPULATION_VLIT_CODE 0x%xu\n",
+    fprintf(list->out,
+            "\n\n#define POPULATION_LIT_CODE 0x%xu\n#define POPULATION_VLIT_CODE 0x%xu\n",
             (unsigned)literal_codes[0], (unsigned)literal_codes[1]);
 }
 
@@ -192,7 +201,8 @@ bool rpn_add_population(rpn_parts *parts)
         if (!population_print_operation(parts, &list.items[i]))
             return false;
     size_t narrow_count = count_up_to(&list, TIER_NARROW);
-    fprintf(list.out, "#define POPULATION_OPERATIONS %zu\n#define POPULATION_NARROW_OPERATIONS %zu\n",
+    fprintf(list.out,
+            "#define POPULATION_OPERATIONS %zu\n#define POPULATION_NARROW_OPERATIONS %zu\n",
             list.count, narrow_count);
     print_quick(&list);
     print_tiers(&list, "UNROLLED_OPERATION", TIER_QUICK, TIER_UNROLLED);
@@ -202,8 +212,9 @@ bool rpn_add_population(rpn_parts *parts)
     print_opcodes(&list, parts->table);
     fputs("\n#include \"rpn/population.cl\"\n", list.out);
     add_kernels(parts);
-    fprintf(parts->summary,
-            "Populations: an interpreter of %zu operations, %zu of them written out for every row.\n",
-            list.count, count_up_to(&list, TIER_ANGULAR));
+    fprintf(
+        parts->summary,
+        "Populations: an interpreter of %zu operations, %zu of them written out for every row.\n",
+        list.count, count_up_to(&list, TIER_ANGULAR));
     return true;
 }

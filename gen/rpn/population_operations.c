@@ -5,8 +5,9 @@
 enum { MOST_FLOATS = RPN_MOST_OPERANDS * RPN_LANES, MOST_OWN_UNROLLED = 8 };
 
 /* What symbolic regression commonly uses, and is short enough to write out for every row. */
-static const char *const unrolled_names[] = {"div", "pdiv", "neg",  "abs", "square", "sqrt", "psqrt",
-                                             "exp", "log",  "plog", "min", "max",    "tanh"};
+static const char *const unrolled_names[] = {"div",  "pdiv",  "neg", "abs", "square",
+                                             "sqrt", "psqrt", "exp", "log", "plog",
+                                             "min",  "max",   "tanh"};
 static const char *const angular_names[] = {"sin", "cos"};
 
 /* An opcode applied to inputs, with its vectors taken apart. */
@@ -44,9 +45,8 @@ static bool apply(job *j, const population_operation *operation, const char *con
     for (size_t i = 0; i < opcode->pop_count; i++) {
         operands[i].type = opcode->pops[i].type == RPN_ANY ? operation->any : opcode->pops[i].type;
         for (size_t lane = 0; lane < width_of(operands[i].type); lane++, a->input_count++) {
-            const char *source = is_narrow(opcode) && i < 2
-                                     ? narrow_inputs[i]
-                                     : slot_text(j, "slots", a->input_count);
+            const char *source = is_narrow(opcode) && i < 2 ? narrow_inputs[i]
+                                                            : slot_text(j, "slots", a->input_count);
             a->inputs[a->input_count] = operands[i].lanes[lane] = ir_input(a->b, IR_F32, source);
         }
     }

@@ -7,7 +7,8 @@
 #include "gen/rpn/reference.h"
 
 static const char *const part_names[] = {"drop_in", "compiled", "population", NULL};
-static bool (*const part_makers[])(rpn_parts *) = {rpn_add_drop_in, rpn_add_compiled, rpn_add_population};
+static bool (*const part_makers[])(rpn_parts *) = {rpn_add_drop_in, rpn_add_compiled,
+                                                   rpn_add_population};
 
 /* Stored in the order of the table and without repeats, so equal choices give equal bundles. */
 static bool read_kernels(job *j, spec *s, const spec_key *key, const spec_node *node)

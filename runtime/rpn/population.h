@@ -127,8 +127,9 @@ kgen_status population_launch(const kgen_rpn_population *p, const char *kernel, 
                               const kgen_argument *arguments, size_t argument_count,
                               kgen_error *error);
 
-#define POPULATION_LAUNCH(p, kernel, groups, arguments, error) \
-    population_launch(p, kernel, groups, arguments, sizeof(arguments) / sizeof((arguments)[0]), error)
+#define POPULATION_LAUNCH(p, kernel, groups, arguments, error)                                  \
+    population_launch(p, kernel, groups, arguments, sizeof(arguments) / sizeof((arguments)[0]), \
+                      error)
 
 static inline kgen_argument pass(const kgen_rpn_population *p, population_buffer buffer)
 {

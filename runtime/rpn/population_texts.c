@@ -20,7 +20,7 @@ struct kgen_rpn_texts {
     rpn_program parsed;
     size_t column_count;
     bool *is_read;
-    rpn_result *variables; /* for check_stack() */
+    rpn_result *variables;          /* for check_stack() */
     list tokens, constants, starts; /* of uint16_t, float, and pairs of uint32_t */
     size_t most_tokens, most_constants;
 };
@@ -167,7 +167,8 @@ static bool parse(kgen_rpn_texts *t, const char *text, ir_syntax_error *fault)
     skipped = is_postfix ? skipped + strlen(mark) : 0;
     bool is_sound = rpn_parse(t->table, t->names, is_postfix ? RPN_POSTFIX : RPN_INFIX,
                               text + skipped, &t->parsed, fault) &&
-                    check_size(&t->parsed, fault) && check_stack(t, fault) && check_slots(t->table, &t->parsed, fault);
+                    check_size(&t->parsed, fault) && check_stack(t, fault) &&
+                    check_slots(t->table, &t->parsed, fault);
     fault->offset += skipped;
     return is_sound;
 }

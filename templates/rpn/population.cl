@@ -8,8 +8,9 @@
 
 enum { POPULATION_MSE = 1, POPULATION_MAE = 2 }; /* as in kgen_rpn_loss */
 
-/* A driver takes seconds over each interpreter in a module. So PTX and HSACO hold only the schedules
- * that suit their kgen_device_class; the others' kernels are empty, and the library refuses them. */
+/* A driver takes seconds over each interpreter in a module. So PTX and HSACO hold only the
+ * schedules that suit their kgen_device_class; the others' kernels are empty, and the library
+ * refuses them. */
 #if !defined(KGEN_BUILTIN)
 #define POPULATION_IS_WANTED 1
 #elif defined(__NVPTX__)
@@ -100,12 +101,13 @@ population_run(__global const uint *entries, __global const uint *steps,
         s.slots = tasks.workspace + block_first_row();
         s.parked = (__local float *)(parked + item);
         s.staged = (__local float *)(staged + item);
-        _Pragma("nounroll") for (uint k = 0; k < count; k++) {
+        _Pragma("nounroll") for (uint k = 0; k < count; k++)
+        {
             const population_entry entry = ((__global const population_entry *)entries)[first + k];
             block_rows values;
             s.constants = constants + entry.first_constant;
-            run_program(&s, (__global const population_step *)steps + entry.first_step,
-                        entry, values, false);
+            run_program(&s, (__global const population_step *)steps + entry.first_step, entry,
+                        values, false);
             if (loss == POPULATION_OUTPUTS)
                 population_write(results + (ulong)(first + k) * result_stride + row, values,
                                  rows_left);
@@ -122,13 +124,11 @@ population_run(__global const uint *entries, __global const uint *steps,
 
 /* `results` is [block][program][sums_each]: the loss's sum, then its derivative by each constant.
  * A group's workspace holds the work-items' shares of those, slots, their adjoints, and tape. */
-__kernel __attribute__((reqd_work_group_size(BLOCK_ITEMS, 1, 1))) void
-population_differentiate(__global const uint *entries, __global const uint *steps,
-                         __global const float *constants, __global const uint *needs,
-                         __global const float *table, __global float *workspace,
-                         __global float *results, uint program_count, uint column_stride,
-                         uint first_row, uint rows, uint loss, uint workspace_blocks,
-                         uint sums_each)
+__kernel __attribute__((reqd_work_group_size(BLOCK_ITEMS, 1, 1))) void population_differentiate(
+    __global const uint *entries, __global const uint *steps, __global const float *constants,
+    __global const uint *needs, __global const float *table, __global float *workspace,
+    __global float *results, uint program_count, uint column_stride, uint first_row, uint rows,
+    uint loss, uint workspace_blocks, uint sums_each)
 {
 #if POPULATION_IS_WANTED
     __local float4 parked[POPULATION_BLOCK / 4], staged[3 * POPULATION_BLOCK / 4];

@@ -116,7 +116,7 @@ KGEN_INLINE void undo_operation(undo_state *s, population_step step, block_rows 
         block_swap_if(step.x & STEP_SWAPPED, value, operand);
     }
     if (!undo_unrolled(step_operation(step), value, operand, adjoint))
-    undo_narrow(s, step_operation(step), value, operand, adjoint);
+        undo_narrow(s, step_operation(step), value, operand, adjoint);
     block_swap_if(step.x & STEP_SWAPPED, value, operand);
     block_copy(adjoint, value);
     if (place == PLACE_HELD)

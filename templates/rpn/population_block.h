@@ -33,22 +33,22 @@ KGEN_INLINE uint block_first_row(void)
 }
 
 /* The same two moves for global and for local memory. */
-#define BLOCK_MOVES(load, store, space)                                                      \
-    KGEN_INLINE void load(block_rows rows, space const float *first)                         \
-    {                                                                                        \
-        FOR_EACH_OWN_QUAD (q) {                                                              \
-            const float4 quad = ((space const float4 *)first)[q * BLOCK_ITEMS];              \
-            rows[4 * q] = quad.x;                                                            \
-            rows[4 * q + 1] = quad.y;                                                        \
-            rows[4 * q + 2] = quad.z;                                                        \
-            rows[4 * q + 3] = quad.w;                                                        \
-        }                                                                                    \
-    }                                                                                        \
-    KGEN_INLINE void store(space float *first, const block_rows rows)                        \
-    {                                                                                        \
-        FOR_EACH_OWN_QUAD (q)                                                                \
-            ((space float4 *)first)[q * BLOCK_ITEMS] =                                       \
-                (float4)(rows[4 * q], rows[4 * q + 1], rows[4 * q + 2], rows[4 * q + 3]);    \
+#define BLOCK_MOVES(load, store, space)                                                   \
+    KGEN_INLINE void load(block_rows rows, space const float *first)                      \
+    {                                                                                     \
+        FOR_EACH_OWN_QUAD (q) {                                                           \
+            const float4 quad = ((space const float4 *)first)[q * BLOCK_ITEMS];           \
+            rows[4 * q] = quad.x;                                                         \
+            rows[4 * q + 1] = quad.y;                                                     \
+            rows[4 * q + 2] = quad.z;                                                     \
+            rows[4 * q + 3] = quad.w;                                                     \
+        }                                                                                 \
+    }                                                                                     \
+    KGEN_INLINE void store(space float *first, const block_rows rows)                     \
+    {                                                                                     \
+        FOR_EACH_OWN_QUAD (q)                                                             \
+            ((space float4 *)first)[q * BLOCK_ITEMS] =                                    \
+                (float4)(rows[4 * q], rows[4 * q + 1], rows[4 * q + 2], rows[4 * q + 3]); \
     }
 BLOCK_MOVES(block_load, block_store, __global)
 BLOCK_MOVES(block_unstage, block_stage, __local)

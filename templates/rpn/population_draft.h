@@ -142,7 +142,7 @@ KGEN_INLINE uint draft_quick_bit(uint place)
 {
     return place == PLACE_COLUMN     ? STEP_QUICK_COLUMN
            : place == PLACE_CONSTANT ? STEP_QUICK_CONSTANT
-           : place == PLACE_HELD   ? STEP_QUICK_HELD
+           : place == PLACE_HELD     ? STEP_QUICK_HELD
            : place == PLACE_PARKED   ? STEP_QUICK_PARKED
                                      : 0;
 }

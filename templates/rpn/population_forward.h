@@ -18,7 +18,7 @@ typedef struct {
     uint column_bytes;
     __global const float *constants;
     __global float *slots;
-    __global float *tape;  /* the end of what has been kept for the backward pass */
+    __global float *tape; /* the end of what has been kept for the backward pass */
     __local float *parked;
     __local float *staged; /* blocks through which a loop can reach rows that are in registers */
     uint failed[RUN_FAILURE_WORDS]; /* a bit for each row */
@@ -26,7 +26,8 @@ typedef struct {
 
 KGEN_INLINE __global const float *run_column(const run_state *s, uint column)
 {
-    return (__global const float *)((__global const char *)s->columns + (ulong)column * s->column_bytes);
+    return (__global const float *)((__global const char *)s->columns +
+                                    (ulong)column * s->column_bytes);
 }
 
 KGEN_INLINE void run_fail_if(run_state *s, bool fails, uint r)
@@ -50,23 +51,23 @@ KGEN_INLINE void run_keep(run_state *s, const block_rows rows)
     s->tape += POPULATION_BLOCK;
 }
 
-#define RUN_QUICK_CASE(k, operand)                                                 \
-    if (!POPULATION_QUICK_##k##_COMMUTES && bits & STEP_SWAPPED) {                 \
-        FOR_EACH_OWN_ROW (r)                                                       \
-            value[r] = POPULATION_QUICK_##k(operand, value[r]);                    \
-    } else {                                                                       \
-        FOR_EACH_OWN_ROW (r)                                                       \
-            value[r] = POPULATION_QUICK_##k(value[r], operand);                    \
+#define RUN_QUICK_CASE(k, operand)                                 \
+    if (!POPULATION_QUICK_##k##_COMMUTES && bits & STEP_SWAPPED) { \
+        FOR_EACH_OWN_ROW (r)                                       \
+            value[r] = POPULATION_QUICK_##k(operand, value[r]);    \
+    } else {                                                       \
+        FOR_EACH_OWN_ROW (r)                                       \
+            value[r] = POPULATION_QUICK_##k(value[r], operand);    \
     }
-#define RUN_QUICK(operand)                       \
-    do {                                         \
-        if (bits & STEP_QUICK_SECOND) {          \
-            RUN_QUICK_CASE(1, operand)           \
-        } else if (bits & STEP_QUICK_THIRD) {    \
-            RUN_QUICK_CASE(2, operand)           \
-        } else {                                 \
-            RUN_QUICK_CASE(0, operand)           \
-        }                                        \
+#define RUN_QUICK(operand)                    \
+    do {                                      \
+        if (bits & STEP_QUICK_SECOND) {       \
+            RUN_QUICK_CASE(1, operand)        \
+        } else if (bits & STEP_QUICK_THIRD) { \
+            RUN_QUICK_CASE(2, operand)        \
+        } else {                              \
+            RUN_QUICK_CASE(0, operand)        \
+        }                                     \
     } while (0)
 
 KGEN_INLINE bool run_all_near(const block_rows angles)
@@ -216,8 +217,8 @@ KGEN_INLINE uint run_warm_up(const run_state *s, __global const population_step 
 }
 
 /* Leaves the program's result in `value`. If `tapes`, it keeps what the backward pass needs. */
-KGEN_INLINE void run_program(run_state *s, __global const population_step *steps, population_entry entry,
-                             block_rows value, bool tapes)
+KGEN_INLINE void run_program(run_state *s, __global const population_step *steps,
+                             population_entry entry, block_rows value, bool tapes)
 {
     block_rows held;
     block_fill(value, NAN);

@@ -2,9 +2,9 @@
  *
  * A step may first start a new value, by setting the accumulator aside and loading a leaf. It then
  * applies an operation to the accumulator and an operand. So a tree takes one step for each of its
- * operations and none for its leaves. A value that waits for its sibling is held in registers or, if
- * the sibling needs those, parked in local memory. Values that wait deeper still, are used twice,
- * or belong to a wide operation lie in slots in global memory.
+ * operations and none for its leaves. A value that waits for its sibling is held in registers or,
+ * if the sibling needs those, parked in local memory. Values that wait deeper still, are used
+ * twice, or belong to a wide operation lie in slots in global memory.
  *
  * An operation is narrow if it takes one or two scalars, gives one and cannot fail, and otherwise
  * wide. A wide one reads neighbouring slots and writes those after them. No slot is written twice,

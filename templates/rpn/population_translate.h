@@ -243,7 +243,8 @@ KGEN_INLINE void token_read(token_reader *r, uint token)
     if (r->depth < m.pop_count)
         draft_fail(d, DRAFT_UNDERFLOW);
     if (m.kind == MEANING_COLUMN && m.number >= r->column_count)
-        draft_fail(d, token == POPULATION_TOKEN_UNREADABLE ? DRAFT_UNREADABLE : DRAFT_NO_SUCH_COLUMN);
+        draft_fail(d,
+                   token == POPULATION_TOKEN_UNREADABLE ? DRAFT_UNREADABLE : DRAFT_NO_SUCH_COLUMN);
     if (d->error)
         return;
 
@@ -313,7 +314,8 @@ population_translate(__global const uint *token_pairs, __global const float *con
                      uint program_count, uint most_tokens, uint most_constants, uint column_count,
                      uint is_ragged, uint is_prefix)
 {
-    __global uint *own = scratch + get_global_id(0) * POPULATION_SCRATCH_WORDS(most_tokens, most_constants);
+    __global uint *own =
+        scratch + get_global_id(0) * POPULATION_SCRATCH_WORDS(most_tokens, most_constants);
     uint most_slots = 0, most_tape = 0;
     for (size_t p = get_global_id(0); p < program_count; p += get_global_size(0)) {
         const uint first_token = is_ragged ? starts[2 * p] : (uint)p * most_tokens;
@@ -334,7 +336,8 @@ population_translate(__global const uint *token_pairs, __global const float *con
 
         const bool is_sound = !r.draft.error;
         population_entry entry = {POPULATION_STEP_ROOM((uint)p, first_token, first_constant), 0,
-                                  first_constant, (ushort)(is_sound ? r.constants_taken : 0), (ushort)(is_sound ? r.draft.slot_count : 0)};
+                                  first_constant, (ushort)(is_sound ? r.constants_taken : 0),
+                                  (ushort)(is_sound ? r.draft.slot_count : 0)};
         entry.step_count =
             draft_write(&r.draft, (__global population_step *)steps + entry.first_step);
         ((__global population_entry *)entries)[p] = entry;

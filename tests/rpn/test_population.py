@@ -54,7 +54,9 @@ class Population(harness.KgenTest):
             self.assertEqual(len(own_results(self.kgen_json("verify", "few.yaml", *arguments))), 5)
 
     def test_fast_maths_stays_near(self):
-        self.write("fast.yaml", "{family: rpn, kernels: [population], math: fast, keep: [add, sin]}")
+        self.write(
+            "fast.yaml", "{family: rpn, kernels: [population], math: fast, keep: [add, sin]}"
+        )
         devices = ",".join(harness.device_names("simulator", "gpu"))
         results = own_results(self.kgen_json("verify", "fast.yaml", "--device", devices))
         self.assertEqual({r["status"] for r in results}, {"pass"})
@@ -65,9 +67,10 @@ class Population(harness.KgenTest):
         return self.kgen_json("bench", bundle, *arguments, status=status)
 
     def test_bench_counts_nodes_and_rows(self):
-        for settings in ["population.bench=device", "population.gradients=true"], [
-            "population.bench=host"
-        ]:
+        for settings in (
+            ["population.bench=device", "population.gradients=true"],
+            ["population.bench=host"],
+        ):
             (result,) = self.bench(BUNDLE, *settings)["results"]
             self.assertAlmostEqual(result["rate"] * 1e9 * result["seconds"], 5 * 15 * 600, 3)
 

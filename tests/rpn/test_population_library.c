@@ -162,7 +162,8 @@ static void gives_losses_and_gradients_worked_out_on_paper(void **state)
         "x - 4 ? 9 : sqrt(4 * (x - 3))", /* 6 4 2 -7; the branch not taken is NaN */
     };
     static const float mse[] = {7.5f, 14, INFINITY, 26.25f}, mae[] = {2.5f, 3, INFINITY, 4.75f};
-    static const float mse_gradients[] = {15, 5, 0, 0, 36, 0, 0, 0, 0, 0, 0, 0, 0, 6, -0.875f, 3.5f};
+    static const float mse_gradients[] = {15, 5, 0, 0, 36, 0, 0,       0,
+                                          0,  0, 0, 0, 0,  6, -0.875f, 3.5f};
     static const float mae_gradients[] = {2.5f, 1, 0, 0, 4.5f, 0,     0,        0,
                                           0,    0, 0, 0, 0,    0.75f, -0.0625f, 0.25f};
     fixture *f = *state;
@@ -284,7 +285,8 @@ static void sums_the_longest_programs(void **state)
     kgen_rpn_data *data;
     kgen_rpn_programs programs = {2, KGEN_RPN_POSTFIX, COLUMNS, WIDTH, .tokens.host = tokens};
     CHECK(kgen_rpn_data_create(f->stream, &data, &f->error));
-    CHECK(kgen_rpn_data_set(data, &(kgen_rpn_rows){1, columns, .column_count = COLUMNS}, &f->error));
+    CHECK(
+        kgen_rpn_data_set(data, &(kgen_rpn_rows){1, columns, .column_count = COLUMNS}, &f->error));
     CHECK(kgen_rpn_population_set(f->population, &programs, &f->error));
     CHECK(kgen_rpn_population_outputs(f->population, data, HOST(outputs), &f->error));
     assert_floats("the sums", outputs, (const float[]){sum, sum}, 2);
@@ -322,8 +324,9 @@ static void score_in_pieces(fixture *f, kgen_rpn_population *population, size_t 
     static const float constants[RICH_PROGRAMS][5] = {
         {0.3f, 1.7f, 0.9f, 2.1f}, {0.7f, 0.1f}, {0.1f, 0.2f, 1.3f, 0.4f, 0.6f}};
     static kgen_rpn_source columns[KGEN_RPN_MOST_COLUMNS];
-    kgen_rpn_programs programs = {RICH_PROGRAMS, KGEN_RPN_POSTFIX,   column_count, 16, {.host = tokens},
-                                  5,             {.host = constants}};
+    kgen_rpn_programs programs = {
+        RICH_PROGRAMS,      KGEN_RPN_POSTFIX, column_count, 16, {.host = tokens}, 5,
+        {.host = constants}};
     CHECK(kgen_rpn_population_set(population, &programs, &f->error));
     if (piece == 0) {
         CHECK(kgen_rpn_population_score(population, f->large, KGEN_RPN_MSE, HOST(results),
@@ -393,7 +396,8 @@ static void works_on_arrays_that_stay_on_the_device(void **state)
     CHECK(kgen_buffer_write(f->stream, buffer, 0, &a, sizeof a, &f->error));
     kgen_rpn_source columns[] = {{0}, IN_BUFFER(x)};
     kgen_rpn_rows rows = {2, columns, 2, IN_BUFFER(target)};
-    kgen_rpn_programs programs = {1, KGEN_RPN_PREFIX, 2, 3, IN_BUFFER(tokens), 1, IN_BUFFER(constant)};
+    kgen_rpn_programs programs = {1, KGEN_RPN_PREFIX,    2, 3, IN_BUFFER(tokens),
+                                  1, IN_BUFFER(constant)};
     kgen_rpn_sink sinks[] = {IN_BUFFER(outputs), IN_BUFFER(moved_outputs), IN_BUFFER(loss),
                              IN_BUFFER(gradient), IN_BUFFER(tokens)};
     CHECK(kgen_rpn_data_create(f->stream, &data, &f->error));

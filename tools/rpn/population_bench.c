@@ -129,8 +129,8 @@ bool population_measure(job *j, const workbench *bench, double copy_bytes_per_se
     m->name = job_format(j, "population %zux%zux%zu%s%s%s%s", s->count, s->width, s->rows,
                          sine_share > 0 ? " sines" : "", s->is_strict ? "" : " fast",
                          with_gradients ? " gradients" : "", on_host ? " from host" : "");
-    m->working_bytes = s->count * s->width * sizeof(uint16_t) +
-                       (SAMPLE_COLUMNS + 1) * s->rows * sizeof(float);
+    m->working_bytes =
+        s->count * s->width * sizeof(uint16_t) + (SAMPLE_COLUMNS + 1) * s->rows * sizeof(float);
     m->bytes_per_second = (double)m->working_bytes / seconds;
     m->rate = (double)s->count * (double)s->width * (double)s->rows / seconds / 1e9;
     m->unit = "G node-rows/s";

@@ -149,8 +149,8 @@ bool sample_check_loss(const sample *s, size_t program, const float *outputs, kg
         exact = INFINITY;
     /* Nine levels of sums and three more roundings; in fast maths, the functions' own errors. */
     double tolerance = s->is_strict ? 12 * 0x1p-24 : 1e-4;
-    bool is_near = isinf(exact) ? found == INFINITY
-                                : fabs(found - exact) <= tolerance * exact + 0x1p-149;
+    bool is_near =
+        isinf(exact) ? found == INFINITY : fabs(found - exact) <= tolerance * exact + 0x1p-149;
     if (is_near && (!s->is_strict || found == ordered))
         return true;
     return fail_run(s->job, "the loss of program %zu is %.9g, but should be %.9g (%.9g in f64)",

@@ -2,14 +2,9 @@
 
 #include "gen/rpn/opcodes.h"
 #include "tools/rpn/reference.h"
+#include "tools/rpn/verify.h"
 
 #include <string.h>
-
-bool bundle_is_strict(const kgen_bundle *bundle)
-{
-    const kgen_parameter *math = kgen_bundle_parameter(bundle, "math", KGEN_PARAMETER_TEXTS, 1);
-    return !math || strcmp(math->texts[0], "strict") == 0;
-}
 
 static float draw_uniform(sample *s)
 {
@@ -22,7 +17,7 @@ bool sample_open(sample *s, const kgen_bundle *bundle)
     s->table = rpn_spec_table(j, rpn_spec_of(j, bundle), NULL);
     if (!s->table)
         return false;
-    s->is_strict = bundle_is_strict(bundle);
+    s->is_strict = !rpn_is_fast(bundle);
     for (size_t c = 0; c <= SAMPLE_COLUMNS; c++) {
         s->columns[c] = JOB_NEW(j, float, s->rows);
         for (size_t row = 0; row < s->rows; row++)
@@ -189,15 +184,14 @@ kgen_rpn_rows sample_rows(sample *s, size_t first, size_t count)
         count, s->sources, SAMPLE_COLUMNS, {.host = s->columns[SAMPLE_COLUMNS] + first}};
 }
 
-bool sample_load(sample *s, const workbench *bench,                  const kgen_rpn_programs *programs)
+bool sample_load(sample *s, const workbench *bench, const kgen_rpn_programs *programs)
 {
     unload(s);
     kgen_rpn_rows rows = sample_rows(s, 0, s->rows);
     kgen_error error;
     if (kgen_rpn_data_create(bench->stream, &s->data, &error) ||
         kgen_rpn_data_set(s->data, &rows, &error) ||
-        kgen_rpn_population_create(bench->stream, bench->program, NULL, &s->population,
-                                   &error) ||
+        kgen_rpn_population_create(bench->stream, bench->program, NULL, &s->population, &error) ||
         kgen_rpn_population_set(s->population, programs, &error))
         return fail_runtime(s->job, &error);
     return true;

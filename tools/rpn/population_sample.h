@@ -34,8 +34,6 @@ typedef struct {
 bool sample_open(sample *s, const kgen_bundle *bundle);
 void sample_close(sample *s);
 
-bool bundle_is_strict(const kgen_bundle *bundle);
-
 /* Writing programs. Tokens beyond the width, and programs beyond the room, are left out. */
 
 size_t sample_draw(sample *s, size_t limit);
@@ -68,7 +66,7 @@ kgen_rpn_programs sample_programs(const sample *s, kgen_rpn_order order);
 kgen_rpn_rows sample_rows(sample *s, size_t first, size_t count);
 
 /* Replaces `data` and `population` by ones that hold the sample. */
-bool sample_load(sample *s, const workbench *bench,                  const kgen_rpn_programs *programs);
+bool sample_load(sample *s, const workbench *bench, const kgen_rpn_programs *programs);
 
 /* The host ------------------------------------------------------------------------------------ */
 

@@ -2,25 +2,21 @@
  * things are asked of them all. */
 #include "tools/rpn/population.h"
 #include "tools/rpn/population_sample.h"
+#include "tools/rpn/verify.h"
 
 #include <float.h>
 #include <math.h>
-#include <string.h>
 
 enum { MOST_DEPTH = 64 };
 
 bool population_applies(const kgen_bundle *bundle)
 {
-    const kgen_manifest *manifest = kgen_bundle_manifest(bundle);
-    for (size_t i = 0; i < manifest->kernel_count; i++)
-        if (strcmp(manifest->kernels[i].name, "population_run") == 0)
-            return true;
-    return false;
+    return rpn_has_kernel(bundle, "population");
 }
 
 bool population_applies_strictly(const kgen_bundle *bundle)
 {
-    return population_applies(bundle) && bundle_is_strict(bundle);
+    return population_applies(bundle) && !rpn_is_fast(bundle);
 }
 
 /* Programs ----------------------------------------------------------------------------------- */
@@ -124,8 +120,8 @@ static void write_each_opcode(sample *s, void (*put_scalar)(sample *, size_t), r
 /* All pairs of these meet in some row of the first two columns, and in the other two. */
 static void plant_edge_values(sample *s)
 {
-    static const float edges[] = {0,   -0.0f, FLT_TRUE_MIN, 0.5f,    -1,       1,         2,  -2.5f,
-                                  3,   37,    -200000,      FLT_MAX, INFINITY, -INFINITY, NAN};
+    static const float edges[] = {0, -0.0f, FLT_TRUE_MIN, 0.5f,    -1,       1,         2,  -2.5f,
+                                  3, 37,    -200000,      FLT_MAX, INFINITY, -INFINITY, NAN};
     const size_t count = COUNT_OF(edges);
     for (size_t row = 0; row < count * count; row++)
         for (size_t c = 0; c < SAMPLE_COLUMNS; c++)
@@ -203,11 +199,9 @@ static void write_stack_programs(sample *s, const char *names, size_t spoilt_eve
 
 static bool same_bits(const float *a, const float *b, size_t count, size_t *where)
 {
-    for (*where = 0; *where < count; ++*where) {
-        float x = a[*where], y = b[*where];
-        if (!(x == y && !signbit(x) == !signbit(y)) && !(isnan(x) && isnan(y)))
+    for (*where = 0; *where < count; ++*where)
+        if (!rpn_same_float(a[*where], b[*where], false))
             return false;
-    }
     return true;
 }
 
@@ -224,11 +218,13 @@ static bool score(sample *s, kgen_rpn_loss loss, bool with_gradients, size_t pie
     kgen_rpn_sink losses = {.host = found->losses}, gradients = {.host = found->gradients};
     kgen_error error;
     if (piece == 0)
-        return !kgen_rpn_population_score(s->population, s->data, loss, losses, gradients, &error) ||
+        return !kgen_rpn_population_score(s->population, s->data, loss, losses, gradients,
+                                          &error) ||
                fail_runtime(j, &error);
     kgen_status status = kgen_rpn_population_begin(s->population, loss, with_gradients, &error);
     for (size_t first = 0; !status && first < s->rows; first += piece, piece *= 5) {
-        kgen_rpn_rows rows = sample_rows(s, first, piece < s->rows - first ? piece : s->rows - first);
+        kgen_rpn_rows rows =
+            sample_rows(s, first, piece < s->rows - first ? piece : s->rows - first);
         status = kgen_rpn_population_add(s->population, &rows, &error);
     }
     if (status || kgen_rpn_population_end(s->population, losses, gradients, &error))
@@ -275,8 +271,10 @@ static bool check_outputs_and_loss(trial *t, sample *s, kgen_rpn_loss loss, scor
         if (!sample_check_loss(s, p, wanted, loss, found->losses[p]))
             return false;
     }
-    digest_add_f32(&t->digest, "outputs", 0, outputs, s->count * s->rows);
-    digest_add_f32(&t->digest, "losses", 0, found->losses, s->count);
+    if (s->is_strict) {
+        digest_add_f32(&t->digest, "outputs", 0, outputs, s->count * s->rows);
+        digest_add_f32(&t->digest, "losses", 0, found->losses, s->count);
+    }
     return true;
 }
 
@@ -300,8 +298,7 @@ bool population_check_opcodes(trial *t, const void *data)
         write_each_opcode(&s, put_column, RPN_SCALAR);
         write_each_opcode(&s, put_any_leaf, RPN_VECTOR);
     }
-    ok = ok && load(t, &s, KGEN_RPN_POSTFIX) &&
-         check_outputs_and_loss(t, &s, KGEN_RPN_MAE, &found);
+    ok = ok && load(t, &s, KGEN_RPN_POSTFIX) && check_outputs_and_loss(t, &s, KGEN_RPN_MAE, &found);
     sample_close(&s);
     return ok;
 }
@@ -316,14 +313,14 @@ bool population_check_trees(trial *t, const void *data)
         write_trees(&s, s.is_strict ? "sin cos neg tanh atan" : "sin cos",
                     s.is_strict ? "add sub mul add sub mul div max atan2" : "add sub mul");
     ok = ok && load(t, &s, KGEN_RPN_POSTFIX) &&
-         check_outputs_and_loss(t, &s, KGEN_RPN_MSE, &found) &&
-         load(t, &s, KGEN_RPN_PREFIX) && score(&s, KGEN_RPN_MSE, false, 7, &again) &&
+         check_outputs_and_loss(t, &s, KGEN_RPN_MSE, &found) && load(t, &s, KGEN_RPN_PREFIX) &&
+         score(&s, KGEN_RPN_MSE, false, 7, &again) &&
          check_same(&s, &found, &again, "in prefix order, with the table in pieces");
     sample_close(&s);
     return ok;
 }
 
-#define SMOOTH_STACK_OPCODES                                                                    \
+#define SMOOTH_STACK_OPCODES                                                                      \
     "add sub mul add sub mul sin atan dup dup swap drop over rot fma select vec cross scale dot " \
     "store recall checkpoint rollback verify"
 
@@ -335,8 +332,7 @@ bool population_check_stacks(trial *t, const void *data)
     bool ok = sample_open(&s, t->bench->bundle);
     if (ok)
         write_stack_programs(&s, SMOOTH_STACK_OPCODES " clear log2 tunpack", 5);
-    ok = ok && load(t, &s, KGEN_RPN_POSTFIX) &&
-         check_outputs_and_loss(t, &s, KGEN_RPN_MAE, &found);
+    ok = ok && load(t, &s, KGEN_RPN_POSTFIX) && check_outputs_and_loss(t, &s, KGEN_RPN_MAE, &found);
     sample_close(&s);
     return ok;
 }
@@ -349,8 +345,9 @@ static bool check_gradients(trial *t, sample *s, kgen_rpn_loss loss, bool repeat
     for (size_t p = 0; p < s->count; p++)
         if (!sample_check_gradient(s, p, loss, found.gradients + p * s->most_constants))
             return false;
-    digest_add_f32(&t->digest, job_format(t->job, "gradients %" PRIu64, s->seed), 0,
-                   found.gradients, s->count * s->most_constants);
+    if (s->is_strict)
+        digest_add_f32(&t->digest, job_format(t->job, "gradients %" PRIu64, s->seed), 0,
+                       found.gradients, s->count * s->most_constants);
     if (!score(s, loss, false, 0, &again) ||
         (s->is_strict && !check_same(s, &found, &again, "without gradients")))
         return false;
