@@ -6,9 +6,9 @@
 #include "gen/rpn/parts.h"
 #include "gen/rpn/reference.h"
 
-static const char *const part_names[] = {"drop_in", "compiled", "population", NULL};
-static bool (*const part_makers[])(rpn_parts *) = {rpn_add_drop_in, rpn_add_compiled,
-                                                   rpn_add_population};
+/* The compiled programs come last, since their template redefines names. */
+static const char *const part_names[] = {"drop_in", "population", "compiled", NULL};
+static bool (*const part_makers[])(rpn_parts *) = {rpn_add_drop_in, rpn_add_population, rpn_add_compiled};
 
 /* Stored in the order of the table and without repeats, so equal choices give equal bundles. */
 static bool read_kernels(job *j, spec *s, const spec_key *key, const spec_node *node)

@@ -1,5 +1,7 @@
 /* Programs that were fixed at build time, over the rows of a table. The generator defines
- * ROW_INPUTS, ROW_OUTPUTS, ROWS_PER_ITEM and ROW_GROUP_SIZE, and gives ROW_FUNCTION its body. */
+ * ROW_INPUTS, ROW_OUTPUTS, ROW_CHOICES, ROWS_PER_ITEM and ROW_GROUP_SIZE, and gives ROW_FUNCTION
+ * its body. Nothing else follows this file. */
+#include "math/minmax.h"
 #include "prelude/prelude.h"
 
 #define ROWS_PER_GROUP (ROW_GROUP_SIZE * ROWS_PER_ITEM)
@@ -19,6 +21,23 @@
                                   ROW_SPACE float *restrict results, ulong result_stride)
 
 ROW_FUNCTION;
+
+/* On a CPU each of these is several instructions, and a compiler needs ten times as long for a
+ * function that has thousands of them in line. */
+#if KGEN_CPU && ROW_CHOICES > 500
+static __attribute__((noinline)) float row_min(float x, float y)
+{
+    return kgen_min(x, y);
+}
+
+static __attribute__((noinline)) float row_max(float x, float y)
+{
+    return kgen_max(x, y);
+}
+
+#define kgen_min row_min
+#define kgen_max row_max
+#endif
 
 #if ROWS_PER_ITEM == 1
 
