@@ -8,6 +8,7 @@ typedef struct {
     kgen_lbm *flow;
     uint64_t steps; /* of one timed batch */
     kgen_lbm_info info;
+    const char *schedule;
     double seconds, mass_drift;
     digest digest;
 } timing;
@@ -40,6 +41,7 @@ static bool time_flow(job *j, const workbench *bench, fields *f, timing *t)
     if (!bench_time(j, bench, enqueue_batch, t, &t->seconds) || !fields_read(j, t->flow, f))
         return false;
     t->info = *kgen_lbm_describe(t->flow);
+    t->schedule = t->info.schedule->name;
     t->mass_drift = fabs(fields_mass(f) - mass) / mass;
     fields_digest(f, &t->digest);
     return true;
@@ -87,7 +89,7 @@ static bool measure(job *j, const workbench *bench, double copy_bytes_per_second
         .bytes_per_second = 1e6 * mlups(&tuned) * update_bytes / tuned.info.steps_per_sweep,
         .working_bytes = tuned.info.device_bytes,
         .details =
-            json_pack("{ss si sf sf}", "schedule", tuned.info.schedule->name, "steps_per_sweep",
+            json_pack("{ss si sf sf}", "schedule", tuned.schedule, "steps_per_sweep",
                       (int)tuned.info.steps_per_sweep, "single_step_rate", mlups(&single),
                       "bytes_per_cell", (double)tuned.info.device_bytes / (double)tuned.info.cells),
     };

@@ -52,11 +52,17 @@ bool check_oracle(trial *t, const void *data)
     return true;
 }
 
+static bool differ(const void *these, const void *those, size_t index, size_t size)
+{
+    return memcmp((const char *)these + index * size, (const char *)those + index * size, size) !=
+           0;
+}
+
 static bool same_bits(job *j, const fields *found, const fields *single, const char *schedule)
 {
     for (size_t cell = 0; cell < found->cells; cell++)
-        if (memcmp(&found->density[cell], &single->density[cell], sizeof(float)) != 0 ||
-            memcmp(&found->velocity[2 * cell], &single->velocity[2 * cell], 2 * sizeof(float)) != 0)
+        if (differ(found->density, single->density, cell, sizeof(float)) ||
+            differ(found->velocity, single->velocity, cell, 2 * sizeof(float)))
             return fail_run(j, "under the schedule %s, cell (%zu, %zu) differs from single steps",
                             schedule, cell % found->nx, cell / found->nx);
     return true;
