@@ -3,6 +3,7 @@
 import csv
 
 import numpy as np
+
 from harness import EXAMPLES, KgenTest, main, shared
 
 LID = 0.1

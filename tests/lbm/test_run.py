@@ -4,6 +4,7 @@ import csv
 import re
 
 import numpy as np
+
 from harness import EXAMPLES, KgenTest, device_names, main
 
 OUTPUTS = {"velocity.npy", "density.npy", "solid.npy", "fields.vti", "speed.png", "forces.csv"}

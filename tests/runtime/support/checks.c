@@ -5,6 +5,7 @@
 #include <fnmatch.h>
 #include <spawn.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -59,7 +60,13 @@ int on_every_device(int count, char **arguments, int (*run)(void))
     }
     static kgen_device_info devices[MOST_DEVICES];
     size_t found, tried = 0, failed = 0;
+    /* Khronos's loader cuts this list up in place, which would hide drivers from the children. */
+    char *drivers = getenv("OCL_ICD_FILENAMES");
+    drivers = drivers ? strdup(drivers) : NULL;
     OK(kgen_device_list, devices, MOST_DEVICES, &found);
+    if (drivers)
+        setenv("OCL_ICD_FILENAMES", drivers, true);
+    free(drivers);
     for (size_t i = 0; i < found && i < MOST_DEVICES; i++) {
         if (devices[i].unfit[0]) {
             printf("Skipped %s: %s\n", devices[i].name, devices[i].unfit);
