@@ -198,7 +198,8 @@ sim_wave_status sim_group_take_turn(sim_group *group, sim_counts *counts)
 
 void sim_group_fail_endless(sim_group *group, uint64_t budget)
 {
-    sim_fail(first_with_status(group, SIM_WAVE_RUNNING), 0, SIM_FAULT_ENDLESS,
+    sim_wave *wave = first_with_status(group, SIM_WAVE_RUNNING);
+    sim_fail(wave, wave->running_lane, SIM_FAULT_ENDLESS,
              "the kernel does not end: no group has finished in %" PRIu64
              " wave instructions (KGEN_SIM_BUDGET sets this limit)",
              budget);

@@ -59,6 +59,7 @@ struct sim_wave {
     uint64_t instructions;        /* each counts once */
     uint64_t thread_instructions; /* each counts once for each active lane */
     uint64_t barrier; /* where it waits, such as a program counter: a group's waves must agree */
+    unsigned running_lane; /* one that ran last, to blame if the kernel does not end; or left 0 */
 
     /* The core's own. */
     struct sim_group *group;

@@ -68,6 +68,18 @@ void sim_memory_free_all(sim_memory *memory)
     memory->used = 0;
 }
 
+void sim_memory_settle(sim_memory *memory)
+{
+    for (size_t i = 0; i < memory->count; i++) {
+        sim_allocation *a = &memory->allocations[i];
+        if (a->all_written)
+            continue;
+        const uint8_t *gap = memchr(a->written + a->written_prefix, 0, a->size - a->written_prefix);
+        a->written_prefix = gap ? (uint64_t)(gap - a->written) : a->size;
+        a->all_written = !gap;
+    }
+}
+
 sim_allocation *sim_memory_find(const sim_memory *memory, uint64_t address, uint64_t size)
 {
     sim_allocation *allocation = at_or_below(memory, address);
@@ -163,6 +175,7 @@ bool sim_memory_copy(sim_memory *memory, uint64_t to, uint64_t from, size_t size
     if (target.allocation->all_written)
         memset(target.allocation->written, 1, target.allocation->size);
     target.allocation->all_written = false;
+    target.allocation->written_prefix = 0;
     memmove(target.written, source.written, size);
     return true;
 }

@@ -20,10 +20,11 @@ enum { SIM_UNWRITTEN_BYTE = 0xCD };
 typedef struct {
     uint64_t address, size;
     uint8_t *bytes;
-    uint8_t *written;  /* 1 or 0 for each byte */
-    bool all_written;  /* then `written` is not kept up */
-    bool read_only;    /* to kernels */
-    const void *owner; /* for the driver to set */
+    uint8_t *written;        /* 1 or 0 for each byte */
+    bool all_written;        /* then `written` is not kept up */
+    uint64_t written_prefix; /* bytes at the start that are known to be written */
+    bool read_only;          /* to kernels */
+    const void *owner;       /* for the driver to set */
 } sim_allocation;
 
 /* Starts as {.capacity = ...}. It must not change while a kernel runs. */
@@ -41,6 +42,10 @@ uint64_t sim_memory_allocate(sim_memory *memory, uint64_t size);
 bool sim_memory_free(sim_memory *memory, uint64_t address);
 
 void sim_memory_free_all(sim_memory *memory);
+
+/* Notices the allocations that have been written piece by piece, which makes access to them faster.
+ * Over all calls, it looks at each byte once. */
+void sim_memory_settle(sim_memory *memory);
 
 /* The allocation that holds all of the range, or NULL. Valid until one is made or freed. */
 sim_allocation *sim_memory_find(const sim_memory *memory, uint64_t address, uint64_t size);

@@ -10,7 +10,8 @@ enum {
     AND_OTHER_LANES = 1 << 10, /* of that thread's wave */
     AND_OTHER_WAVES = 1 << 11,
     WHO = THREAD | AND_OTHER_LANES | AND_OTHER_WAVES,
-    ATOMIC = 1 << 12,
+    ATOMIC = 1 << 12,          /* among writers */
+    DISPLACED_WRITE = 1 << 12, /* among readers */
     TICK = 1 << 13
 };
 #define LAST_TICK (UINT32_MAX - TICK + 1)
@@ -153,12 +154,18 @@ SIM_INLINE bool record_lane(sim_history *history, viewpoint view, sim_wave *wave
         bool both_atomic = direction == SIM_UPDATE && (*writer & ATOMIC);
         if (*writer >= view.last_barrier && !both_atomic && unordered(view, *writer, mine))
             return fail_race(wave, lane, cell << history->cell_shift, *writer, "writes");
-        if (direction == SIM_READ)
+        if (direction == SIM_READ) {
             *reader = joined(view, *reader, mine);
-        else if (unordered(view, *reader, mine))
-            return fail_race(wave, lane, cell << history->cell_shift, *reader, "reads");
-        else
-            *writer = direction == SIM_UPDATE ? joined(view, *writer, mine | ATOMIC) : mine;
+            continue;
+        }
+        if (unordered(view, *reader, mine))
+            return fail_race(wave, lane, cell << history->cell_shift, *reader,
+                             *reader & DISPLACED_WRITE ? "writes" : "reads");
+        /* The plain write that an atomic one replaces still conflicts with others' atomic ones, as
+         * a read does. */
+        if (direction == SIM_UPDATE && !both_atomic && *writer > *reader)
+            *reader = *writer | DISPLACED_WRITE;
+        *writer = direction == SIM_UPDATE ? joined(view, *writer, mine | ATOMIC) : mine;
     }
     return true;
 }

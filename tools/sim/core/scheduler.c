@@ -19,8 +19,8 @@ typedef struct {
     sim_memory *memory;
     const sim_settings *settings;
     uint64_t group_count;
-    uint64_t groups_a_worker; /* at once */
-    worker *workers;          /* the first is the calling thread */
+    uint64_t resident_groups;
+    worker *workers; /* the first is the calling thread */
     uint64_t worker_count, workers_started;
     _Atomic uint64_t next_group;
     _Atomic(worker *) first_failed;
@@ -30,8 +30,8 @@ typedef struct {
 struct worker {
     grid *grid;
     pthread_t thread;
-    sim_group *
-        *groups; /* the first `running` hold a group; the others, up to `created`, are idle */
+    /* The first `running` hold a group; the others, up to `created`, are idle. */
+    sim_group **groups;
     size_t running, created;
     sim_counts counts;
     uint64_t last_ending; /* counts.instructions when a group last ended */
@@ -43,11 +43,18 @@ static uint64_t smaller(uint64_t a, uint64_t b)
     return a < b ? a : b;
 }
 
+/* How many groups the worker holds at once: its share of the device. */
+static uint64_t room_of(const worker *w)
+{
+    const grid *g = w->grid;
+    return (g->resident_groups + (uint64_t)(w - g->workers)) / g->worker_count;
+}
+
 static bool create_group(worker *w)
 {
     const grid *g = w->grid;
     if (!w->groups)
-        w->groups = calloc(g->groups_a_worker, sizeof(sim_group *));
+        w->groups = calloc(room_of(w), sizeof(sim_group *));
     sim_group *group =
         w->groups ? sim_group_create(g->launch, g->memory, g->settings->seed, &w->report) : NULL;
     if (!group) {
@@ -62,7 +69,7 @@ static bool create_group(worker *w)
 /* Takes on one more group, if there is one and room for it. */
 static bool admit_group(worker *w)
 {
-    if (w->running == w->grid->groups_a_worker)
+    if (w->running == room_of(w))
         return true;
     uint64_t number = atomic_fetch_add(&w->grid->next_group, 1);
     if (number >= w->grid->group_count)
@@ -135,13 +142,14 @@ bool sim_run(const sim_launch *launch, sim_memory *memory, const sim_settings *s
 {
     grid g = {.launch = launch, .memory = memory, .settings = settings, .workers_started = 1};
     g.group_count = (uint64_t)launch->groups[0] * launch->groups[1] * launch->groups[2];
-    uint64_t resident =
+    g.resident_groups =
         smaller(g.group_count, launch->resident_groups ? launch->resident_groups : 1);
-    g.worker_count = smaller(settings->threads, resident);
-    g.groups_a_worker = (resident + g.worker_count - 1) / g.worker_count;
+    g.worker_count = smaller(settings->threads, g.resident_groups);
     g.workers = calloc(g.worker_count, sizeof(worker));
     if (!g.workers)
         return sim_report_set(why, SIM_FAULT_HOST, "the host has no memory left");
+
+    sim_memory_settle(memory);
 
     /* The caller may round or flush in its own way. Helpers inherit this thread's environment. */
     fenv_t callers;

@@ -1,0 +1,2 @@
+kgen_add_cmocka_test(sim_core_device SOURCES test_device.c LINKS kgen_sim_core)
+kgen_add_cmocka_test(sim_core_scheduler SOURCES test_scheduler.c LINKS kgen_sim_core)
