@@ -1,0 +1,5 @@
+add_executable(kgen-sim-bench main.c)
+set_target_properties(kgen-sim-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${KGEN_PROGRAM_DIR})
+target_compile_definitions(kgen-sim-bench PRIVATE SIMULATOR_DIR="${KGEN_SIMULATOR_DIR}")
+target_link_libraries(kgen-sim-bench PRIVATE kgen::lbm kgen_support ${CMAKE_DL_LIBS})
+add_dependencies(kgen-sim-bench kgen_sim_cuda kgen_sim_hip6)
