@@ -20,7 +20,9 @@ static kgen_status open_device(workbench *bench, const char *name, kgen_error *e
     kgen_status status = kgen_device_open(name, &bench->device, error);
     if (status != KGEN_OK)
         return status;
-    kgen_device_enable_guards(bench->device);
+    /* A simulator knows each buffer's bounds and unwritten bytes; guards would only hide them. */
+    if (!kgen_device_describe(bench->device)->simulated)
+        kgen_device_enable_guards(bench->device);
     return kgen_stream_create(bench->device, &bench->stream, error);
 }
 

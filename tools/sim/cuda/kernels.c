@@ -139,10 +139,10 @@ static unsigned refuse_function(void)
     return REFUSE(CUDA_ERROR_INVALID_HANDLE, "there is no such function");
 }
 
+/* The real driver leaves .reqntid out of this. */
 static uint32_t most_threads(const ptx_kernel *kernel)
 {
-    const uint32_t *size = kernel->required_size;
-    uint32_t most = size[0] ? size[0] * size[1] * size[2] : kernel->most_threads;
+    uint32_t most = kernel->most_threads;
     return most && most < SIM_MOST_GROUP_THREADS ? most : SIM_MOST_GROUP_THREADS;
 }
 

@@ -1,4 +1,5 @@
-/* Approximate instructions, each with the error that the PTX manual allows it. */
+/* Approximate instructions, each with its error: the PTX manual's bound, unless a comment says
+ * otherwise. */
 #include "tools/sim/core/approximate.h"
 #include "tools/sim/ptx/warp.h"
 
@@ -15,12 +16,26 @@ static ptx_estimate relative(double exact, double error)
     return (ptx_estimate){exact, fabs(exact) * error};
 }
 
-/* 2^-20.5 within a turn either way, and 2^-14.7 at fifty turns. Beyond, nothing is promised, and
- * the error grows on in proportion. */
+/* The error grows with the angle. This bound holds what an H200 gave up to 10^5. */
 static ptx_estimate periodic(double exact, double angle)
 {
-    return (ptx_estimate){exact, fabs(angle) <= 2 * M_PI ? M_SQRT2 * 0x1p-21
-                                                         : fmin(fabs(angle) * 0x1p-23, 2)};
+    return (ptx_estimate){exact, fmin(M_SQRT2 * 0x1p-21 + fabs(angle) * 0x1.8p-23, 2)};
+}
+
+/* For an argument whose result the manual lists. */
+static ptx_estimate exactly_if(bool listed, ptx_estimate e)
+{
+    return (ptx_estimate){e.exact, listed ? 0 : e.error};
+}
+
+static double flushed(double value)
+{
+    return fabs(value) < DBL_MIN ? copysign(0, value) : value;
+}
+
+static double upper_word(double value)
+{
+    return ptx_double(ptx_double_bits(value) >> 32 << 32);
 }
 
 #define ESTIMATE(name, estimate)                 \
@@ -37,13 +52,15 @@ ESTIMATE(quick_quotient, in_ulps(fabs(b) > 0x1p126 ? a * copysign(0, b) : a / b,
 ESTIMATE(root, relative(sqrt(a), 0x1p-23))
 ESTIMATE(reciprocal_root, relative(1 / sqrt(a), exp2(-22.9)))
 ESTIMATE(sine, periodic(sin(a), a))
-ESTIMATE(cosine, periodic(cos(a), a))
+ESTIMATE(cosine, exactly_if(a == 0, periodic(cos(a), a)))
 /* 2 ULP from the correctly rounded result. */
-ESTIMATE(power_of_two, in_ulps((float)exp2(a), 2))
+ESTIMATE(power_of_two, exactly_if(a == 0, in_ulps((float)exp2(a), 2)))
 ESTIMATE(logarithm,
          a > 0.5 && a < 2 ? ((ptx_estimate){log2(a), 0x1p-22}) : relative(log2(a), 0x1p-22))
-ESTIMATE(hyperbolic_tangent, relative(tanh(a), 0x1p-11))
-/* The manual gives no bound. This one is what an H100 was seen to keep. */
+ESTIMATE(hyperbolic_tangent, exactly_if(isinf(a) || fabs(a) < FLT_MIN, relative(tanh(a), 0x1p-11)))
+/* It reads and writes only the upper word, which has 20 bits of fraction. */
+ESTIMATE(reciprocal_of_double, relative(flushed(1 / flushed(upper_word(a))), 0x1p-19))
+/* The manual gives no bound. This one is what an H200 was seen to keep. */
 ESTIMATE(reciprocal_root_of_double, relative(1 / sqrt(a), 2 * DBL_EPSILON))
 
 PTX_COMPUTATION(approximate_float)
@@ -75,6 +92,7 @@ const ptx_row ptx_approximate_rows[] = {
     {"ex2.approx{,.ftz}.f32", "t=t", approximate_float, .estimate = power_of_two},
     {"lg2.approx{,.ftz}.f32", "t=t", approximate_float, .estimate = logarithm},
     {"tanh.approx.f32", "t=t", approximate_float, .estimate = hyperbolic_tangent},
+    {"rcp.approx.ftz.f64", "t=t", approximate_double, .estimate = reciprocal_of_double},
     {"rsqrt.approx.f64", "t=t", approximate_double, .estimate = reciprocal_root_of_double},
     {0},
 };

@@ -62,7 +62,7 @@ WIDE_PRODUCTS(u32, uint64_t, uint32_t, uint64_t)
 
 /* PTX leaves division by zero to the machine: these are an H100's results. The host would trap on
  * the least value over -1. */
-#define BY_MINUS_ONE(value) ((value) - 1 < 1 && b == (value) - 1)
+#define BY_MINUS_ONE(value) ((value)~0 < 1 && b == (value)~0)
 #define QUOTIENT(name, word, value, wide, unused)   \
     PTX_COMPUTE(name, word, word, value,            \
                 b == 0                ? ~(word)0    \
@@ -83,6 +83,12 @@ EACH_TYPE(REMAINDER, remainder, 0)
 #define SUM(a, b) ((a) + (b))
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
+#define LESSER_OR_ZERO(a, b) GREATER(LESSER(a, b), 0)
+#define GREATER_OR_ZERO(a, b) GREATER(GREATER(a, b), 0)
+PTX_COMPUTE(least_or_zero, uint32_t, uint32_t, int32_t, LESSER_OR_ZERO(a, b))
+PTX_COMPUTE(greatest_or_zero, uint32_t, uint32_t, int32_t, GREATER_OR_ZERO(a, b))
+PAIRED(least_pairs_or_zero, int16_t, LESSER_OR_ZERO)
+PAIRED(greatest_pairs_or_zero, int16_t, GREATER_OR_ZERO)
 PAIRED(add_pairs, uint16_t, SUM)
 PAIRED(least_signed_pairs, int16_t, LESSER)
 PAIRED(least_unsigned_pairs, uint16_t, LESSER)
@@ -162,26 +168,27 @@ WORDS(leading_zeros_32, 32 - significant_bits(a))
 PTX_COMPUTE(count_ones_64, uint32_t, uint64_t, uint64_t, __builtin_popcountll(a))
 PTX_COMPUTE(leading_zeros_64, uint32_t, uint64_t, uint64_t, 64 - significant_bits(a))
 
-/* Only the low byte of a field's start and length counts. */
-SIM_INLINE uint64_t field(uint64_t value, unsigned bits, bool is_signed, uint8_t start,
-                          uint8_t length)
+SIM_INLINE uint64_t field(uint64_t value, unsigned bits, bool is_signed, uint32_t start,
+                          uint32_t length)
 {
-    unsigned end = LESSER((unsigned)start + length, bits);
+    unsigned end = (unsigned)LESSER((uint64_t)start + length, bits);
     uint64_t kept = start < bits ? low_bits(end - start) : 0;
     bool negative = is_signed && length > 0 && (value >> (end - 1) & 1);
     return (value >> start % bits & kept) | (negative ? ~kept : 0);
 }
 
-SIM_INLINE uint64_t with_field(uint64_t inserted, uint64_t value, uint8_t start, uint8_t length)
+SIM_INLINE uint64_t with_field(uint64_t inserted, uint64_t value, uint32_t start, uint32_t length)
 {
     uint64_t replaced = start < 64 ? low_bits(length) << start : 0;
     return (value & ~replaced) | (inserted << start % 64 & replaced);
 }
 
+/* The manual takes only the low byte of a start or a length. An H100 does so for 32 bits alone. */
+#define PLACE(word) (BITS_OF(a) == 32 ? (uint8_t)(word) : (word))
 #define THIRD PTX_LANE(uint32_t, third)
-EACH_WIDTH(extract_unsigned, field(a, BITS_OF(a), false, DISTANCE, THIRD))
-EACH_WIDTH(extract_signed, field(a, BITS_OF(a), true, DISTANCE, THIRD))
-EACH_WIDTH(insert, with_field(a, b, THIRD, PTX_LANE(uint32_t, ptx_source(warp, 3))))
+EACH_WIDTH(extract_unsigned, field(a, BITS_OF(a), false, PLACE(DISTANCE), PLACE(THIRD)))
+EACH_WIDTH(extract_signed, field(a, BITS_OF(a), true, PLACE(DISTANCE), PLACE(THIRD)))
+EACH_WIDTH(insert, with_field(a, b, PLACE(THIRD), PLACE(PTX_LANE(uint32_t, ptx_source(warp, 3)))))
 WORDS(extend_unsigned, field(a, 32, false, 0, LESSER(b, 32)))
 WORDS(extend_signed, field(a, 32, true, 0, LESSER(b, 32)))
 WORDS(mask_of_field, with_field(UINT32_MAX, 0, LESSER(a, 32), LESSER(b, 32)))
@@ -273,6 +280,10 @@ const ptx_row ptx_integer_rows[] = {
     {"min.u16x2", "t=t,t", .compute = least_unsigned_pairs},
     {"max.s16x2", "t=t,t", .compute = greatest_signed_pairs},
     {"max.u16x2", "t=t,t", .compute = greatest_unsigned_pairs},
+    {"min.relu.s32", "t=t,t", .compute = least_or_zero},
+    {"max.relu.s32", "t=t,t", .compute = greatest_or_zero},
+    {"min.relu.s16x2", "t=t,t", .compute = least_pairs_or_zero},
+    {"max.relu.s16x2", "t=t,t", .compute = greatest_pairs_or_zero},
     CARRYING_ROWS("add", 32, add_carrying),
     CARRYING_ROWS("add", 64, add_carrying),
     CARRYING_ROWS("sub", 32, subtract_borrowing),

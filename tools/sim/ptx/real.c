@@ -63,6 +63,21 @@ static void flush(float *flushed, const float *values)
         flushed[lane] = fabs(values[lane]) < FLT_MIN ? copysign(0.0F, values[lane]) : values[lane];
 }
 
+/* Whether one lane's result would be below FLT_MIN if it were rounded with no limit on the
+ * exponent. That is the GPU's test for flushing, and x86's for underflow. */
+static bool underflows(const ptx_warp *warp, const void *const sources[3], unsigned which)
+{
+    const ptx_form *form = warp->current->form;
+    const size_t size = form->type->bits / 8;
+    alignas(64) char repeated[3][PTX_RESULT_BYTES], result[PTX_RESULT_BYTES];
+    for (size_t i = 0; i < COUNT_OF(repeated); i++)
+        PTX_EACH_LANE (lane)
+            memcpy(repeated[i] + lane * size, (const char *)sources[i] + which * size, size);
+    feclearexcept(FE_UNDERFLOW);
+    form->row->compute(result, repeated[0], repeated[1], repeated[2], warp);
+    return fetestexcept(FE_UNDERFLOW);
+}
+
 /* Wraps a computation in .ftz, .sat and a rounding other than to nearest. */
 PTX_COMPUTATION(modified)
 {
@@ -75,11 +90,15 @@ PTX_COMPUTATION(modified)
     }
     fesetround(form->rounding);
     form->row->compute(result, sources[0], sources[1], sources[2], warp);
-    fesetround(FE_TONEAREST);
-
     float *values = result;
-    if (form->flush && is_single(ptx_operand_type(form, form->syntax[0])))
+    if (form->flush && is_single(ptx_operand_type(form, form->syntax[0]))) {
         flush(values, values);
+        PTX_EACH_LANE (lane)
+            if (fabs(values[lane]) == FLT_MIN && !form->row->estimate &&
+                underflows(warp, sources, lane))
+                values[lane] *= 0;
+    }
+    fesetround(FE_TONEAREST);
     if (form->saturate)
         PTX_EACH_LANE (lane)
             values[lane] = values[lane] > 0 ? fmin(values[lane], 1.0F) : 0;

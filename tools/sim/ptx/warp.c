@@ -188,6 +188,7 @@ static sim_wave_status run(sim_wave *wave, unsigned slice)
         if (status != SIM_WAVE_RUNNING)
             return status;
     }
+    wave->running_lane = sim_lowest_lane(warp->active);
     return SIM_WAVE_RUNNING;
 }
 
