@@ -123,30 +123,42 @@ KGEN_INTEGER_FUNCTIONS(ulong, ulong, unsigned __int128)
         return __scoped_atomic_##operation(at, value, __ATOMIC_RELAXED, scope); \
     }
 
-#define KGEN_ATOMICS(space, type, scope)                                                  \
-    KGEN_ATOMIC(add, fetch_add, space, type, scope)                                       \
-    KGEN_ATOMIC(sub, fetch_sub, space, type, scope)                                       \
-    KGEN_ATOMIC(min, fetch_min, space, type, scope)                                       \
-    KGEN_ATOMIC(max, fetch_max, space, type, scope)                                       \
-    KGEN_ATOMIC(and, fetch_and, space, type, scope)                                       \
-    KGEN_ATOMIC(or, fetch_or, space, type, scope)                                         \
-    KGEN_ATOMIC(xor, fetch_xor, space, type, scope)                                       \
-    KGEN_ATOMIC(xchg, exchange_n, space, type, scope)                                     \
-    KGEN_BUILTIN type atomic_inc(volatile space type *at)                                 \
-    {                                                                                     \
-        return atomic_add(at, (type)1);                                                   \
-    }                                                                                     \
-    KGEN_BUILTIN type atomic_dec(volatile space type *at)                                 \
-    {                                                                                     \
-        return atomic_sub(at, (type)1);                                                   \
-    }                                                                                     \
-    KGEN_BUILTIN type atomic_cmpxchg(volatile space type *at, type expected, type value)  \
+#define KGEN_COMPARE_EXCHANGE(name, space, type, scope)                                   \
+    KGEN_BUILTIN type name(volatile space type *at, type expected, type value)            \
     {                                                                                     \
         __scoped_atomic_compare_exchange_n(at, &expected, value, false, __ATOMIC_RELAXED, \
                                            __ATOMIC_RELAXED, scope);                      \
         return expected;                                                                  \
     }
+
+#define KGEN_ATOMICS(space, type, scope)                  \
+    KGEN_ATOMIC(add, fetch_add, space, type, scope)       \
+    KGEN_ATOMIC(sub, fetch_sub, space, type, scope)       \
+    KGEN_ATOMIC(min, fetch_min, space, type, scope)       \
+    KGEN_ATOMIC(max, fetch_max, space, type, scope)       \
+    KGEN_ATOMIC(and, fetch_and, space, type, scope)       \
+    KGEN_ATOMIC(or, fetch_or, space, type, scope)         \
+    KGEN_ATOMIC(xor, fetch_xor, space, type, scope)       \
+    KGEN_ATOMIC(xchg, exchange_n, space, type, scope)     \
+    KGEN_BUILTIN type atomic_inc(volatile space type *at) \
+    {                                                     \
+        return atomic_add(at, (type)1);                   \
+    }                                                     \
+    KGEN_BUILTIN type atomic_dec(volatile space type *at) \
+    {                                                     \
+        return atomic_sub(at, (type)1);                   \
+    }                                                     \
+    KGEN_COMPARE_EXCHANGE(atomic_cmpxchg, space, type, scope)
 KGEN_ATOMICS(__global, int, __MEMORY_SCOPE_DEVICE)
 KGEN_ATOMICS(__global, uint, __MEMORY_SCOPE_DEVICE)
 KGEN_ATOMICS(__local, int, __MEMORY_SCOPE_WRKGRP)
 KGEN_ATOMICS(__local, uint, __MEMORY_SCOPE_WRKGRP)
+
+/* Of cl_khr_int64_base_atomics. */
+KGEN_BUILTIN ulong atom_add(volatile __global ulong *at, ulong value)
+{
+    return __scoped_atomic_fetch_add(at, value, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+}
+
+KGEN_COMPARE_EXCHANGE(atom_cmpxchg, __global, ulong, __MEMORY_SCOPE_DEVICE)
+KGEN_COMPARE_EXCHANGE(atom_cmpxchg, __local, ulong, __MEMORY_SCOPE_WRKGRP)

@@ -6,6 +6,10 @@
 
 #include "prelude/common.h"
 
+#ifdef cl_khr_int64_base_atomics
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#endif
+
 /* KGEN_INDEPENDENT_ITERATIONS goes before a loop in which no iteration reads what another writes: a
  * CPU may run it in vectors. KGEN_UNROLL_ON_GPU goes before one that holds a barrier, each copy of
  * which slows a CPU's compiler. */

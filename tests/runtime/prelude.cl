@@ -92,3 +92,17 @@ __kernel void atomics(__global uint *naturals, __global int *wholes)
         wholes[12 + item] = local_wholes[item];
     }
 }
+
+/* One group. Leaves a sum with carries, the replaced word, and the sum of what was found there. */
+__kernel void wide_atomics(__global ulong *words)
+{
+    __local ulong shared;
+    const ulong start = 5ul << 32, other = start + 1, replacement = 7ul << 32;
+    if (get_local_id(0) == 0)
+        shared = start;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    atom_add(words, 0xfffffffful);
+    atom_cmpxchg(words + 1, other, 0);
+    atom_add(words + 2, atom_cmpxchg(words + 1, start, replacement));
+    atom_add(words + 3, atom_cmpxchg(&shared, start, replacement));
+}

@@ -144,6 +144,18 @@ static void atomics_lose_no_update(void **state)
     }
 }
 
+static void wide_atomics_keep_the_upper_half(void **state)
+{
+    rig *r = *state;
+    const uint64_t count = 96, half = 1ull << 32, found = (5 + 7 * (count - 1)) * half;
+    const uint64_t wanted[] = {count * (half - 1), 7 * half, found, found};
+    uint64_t words[] = {0, 5 * half, 0, 0};
+    kgen_buffer *buffer = rig_buffer(r, words, sizeof words);
+    OK(prelude_wide_atomics, r->program, r->stream, ((kgen_grid){{1}, {count}}), buffer);
+    rig_read(r, buffer, words);
+    assert_memory_equal(words, wanted, sizeof wanted);
+}
+
 static int set_up(void **state)
 {
     return rig_set_up(state, prelude_bundle);
@@ -157,6 +169,7 @@ static int run(void)
         cmocka_unit_test_teardown(doubles_have_the_hosts_bits, rig_drop_buffers),
         cmocka_unit_test_teardown(integers_have_the_hosts_bits, rig_drop_buffers),
         cmocka_unit_test_teardown(atomics_lose_no_update, rig_drop_buffers),
+        cmocka_unit_test_teardown(wide_atomics_keep_the_upper_half, rig_drop_buffers),
     };
     return cmocka_run_group_tests(tests, set_up, rig_tear_down);
 }
