@@ -18,12 +18,27 @@ static uint64_t random_word(uint64_t key, uint64_t position)
     return mix(key + (position + 1) * 0x9e3779b97f4a7c15);
 }
 
-void digest_add_f32(digest *d, const char *output, uint64_t first, const float *values,
-                    size_t count)
+static uint64_t key_of(const char *output)
 {
     uint64_t key = 0;
     for (; *output; output++)
         key = random_word(key, (unsigned char)*output);
+    return key;
+}
+
+void digest_add_bytes(digest *d, const char *output, uint64_t first, const void *bytes, size_t size)
+{
+    uint64_t key = key_of(output);
+    digest sum = 0;
+    for (size_t i = 0; i < size; i++)
+        sum += mix(random_word(key, first + i) ^ ((const unsigned char *)bytes)[i]);
+    *d += sum;
+}
+
+void digest_add_f32(digest *d, const char *output, uint64_t first, const float *values,
+                    size_t count)
+{
+    uint64_t key = key_of(output);
     digest sum = 0;
     for (size_t i = 0; i < count; i++) {
         uint32_t bits;

@@ -14,6 +14,8 @@ typedef uint64_t digest; /* starts at 0; shown as 16 hexadecimal digits */
 /* Adds values[0..count), which stand at positions first, first + 1, ... of the named output. */
 void digest_add_f32(digest *d, const char *output, uint64_t first, const float *values,
                     size_t count);
+void digest_add_bytes(digest *d, const char *output, uint64_t first, const void *bytes,
+                      size_t size);
 
 /* Counter-based random numbers for inputs: uniform in [-1, 1), the same on every host. */
 float seeded_uniform(uint64_t seed, uint64_t position);
