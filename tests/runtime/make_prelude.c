@@ -10,6 +10,7 @@ static const kgen_kernel_info kernels[] = {
     {"integers", IN_AND_OUT(KGEN_TYPE_U64)},
     {"atomics", ARGUMENTS({"naturals", KGEN_PASS_BUFFER, KGEN_TYPE_U32},
                           {"wholes", KGEN_PASS_BUFFER, KGEN_TYPE_I32})},
+    {"wide_atomics", ARGUMENTS({"words", KGEN_PASS_BUFFER, KGEN_TYPE_U64})},
 };
 
 const kgen_manifest wanted_bundle = {
