@@ -10,5 +10,8 @@ add_library(
                      npy_header.c npy_reader.c table_reader.c table_writer.c)
 target_link_libraries(kgen_tables PUBLIC kgen_formats PRIVATE kgen_spec ${KGEN_CSV_LIBRARY} m)
 
+add_library(kgen_conllu STATIC conllu.c)
+target_link_libraries(kgen_conllu PUBLIC kgen_tables PRIVATE kgen_spec)
+
 add_executable(bench_tables EXCLUDE_FROM_ALL table_bench.c)
 target_link_libraries(bench_tables PRIVATE kgen_tables kgen_verify)

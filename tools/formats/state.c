@@ -10,7 +10,6 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#define STATE_MAGIC "\x89KGS\r\n\x1a\n"
 #define NO_MORE_PIECES UINT64_MAX
 
 enum { FRAME_VERSION = 1 };
@@ -126,6 +125,19 @@ bool state_open(job *j, const char *path, state_kind kind, state_reader *r)
         return fail_state(j, r, job_format(j, "cannot open the state: %s", strerror(errno)));
     r->bytes_left = (uint64_t)status.st_size;
     return read_header(j, r, kind);
+}
+
+bool state_open_input(job *j, const char *path, state_kind kind, state_reader *r)
+{
+    *r = (state_reader){.path = path};
+    struct stat status;
+    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
+        fail_input(j, (location){.file = path}, "a state cannot be read from a pipe");
+        return advise(j, "name the file itself");
+    }
+    r->stream = file_open(j, path);
+    r->bytes_left = (uint64_t)status.st_size;
+    return r->stream && read_header(j, r, kind);
 }
 
 bool state_next(job *j, state_reader *r, kgen_bytes *piece)

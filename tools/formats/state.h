@@ -7,6 +7,8 @@
 
 #include <kgen/bundle.h>
 
+#define STATE_MAGIC "\x89KGS\r\n\x1a\n"
+
 typedef struct {
     const char *family; /* at most 15 bytes */
     uint32_t version;   /* of its pieces, from 1: the one that is written, and the newest read */
@@ -34,6 +36,9 @@ typedef struct {
 /* Also finds out whether the state could be saved there, so that no run ends by losing its work:
  * open the inputs and stage the outputs first. Call state_close() whatever the outcome. */
 bool state_open(job *j, const char *path, state_kind kind, state_reader *r);
+
+/* The same for a state that is only read, from a regular file that must exist. */
+bool state_open_input(job *j, const char *path, state_kind kind, state_reader *r);
 
 /* The next piece, which is aligned for any type and lasts until the next call. At the end of the
  * file piece->data is NULL; only then is it known that nothing was cut off. */
