@@ -36,12 +36,11 @@ static const spec_key keys[] = {
     INTEGER("sample.seed", "1", 0, UINT32_MAX, false, "chooses them, and their links"),
     INTEGER("drop_in.sections", "1048576", 1, 0x1p29, true, "SECTION_CAPACITY, the drop-in's pool"),
     INTEGER("drop_in.slots", "2097152", 1, 0x1p31, true, "SECTION_HT_CAPACITY, its table"),
-    INTEGER("schedule.tile_items", "128", 2, 1024, true, "work-items that extract a tile"),
-    INTEGER("schedule.words_per_item", "4", 1, 16, true, "words of a tile for each of them"),
-    INTEGER("schedule.table_items", "256", 2, 1024, true, "work-items that insert a run of words"),
-    INTEGER("schedule.table_run", "8192", 256, 0x1p20, true, "words in a run"),
-    INTEGER("schedule.delegates", "2048", 1, 4000, true,
-            "sections of a run that it counts locally"),
+    INTEGER("schedule.tile_items", "0", 0, 1024, true, "work-items that extract a tile of words"),
+    INTEGER("schedule.words_per_item", "0", 0, 16, true, "words of a tile for each of them"),
+    INTEGER("schedule.table_items", "0", 0, 1024, true, "work-items that insert a run of words"),
+    INTEGER("schedule.table_run", "0", 0, 0x1p20, true, "words in a run"),
+    INTEGER("schedule.delegates", "0", 0, 4000, true, "its sections that are counted locally"),
 };
 
 #define INPUT(name, type) {#name, KGEN_PASS_INPUT, KGEN_TYPE_##type}
@@ -51,20 +50,19 @@ static const spec_key keys[] = {
     .arguments = (const kgen_argument_info[]){__VA_ARGS__}, \
     .argument_count = COUNT_OF(((const kgen_argument_info[]){__VA_ARGS__}))
 #define PLAIN .group_size = {PLAIN_ITEMS, 1, 1}
-#define SCHEDULE "tiles"
 
-enum { EXTRACT, INSERT };
+/* The first two have an entry for each schedule. */
+enum { EXTRACT, INSERT, FIRST_COMMON };
 
 static const kgen_kernel_info kernels[] = {
-    [EXTRACT] = {"sections_extract", SCHEDULE,
+    [EXTRACT] = {"sections_extract",
                  ARGUMENTS(INPUT(words, U32), INPUT(word_starts, U32), INPUT(link_starts, U32),
                            INPUT(links, U32), INPUT(tile_sentences, U32), BUFFER(pool, U32),
                            NUMBER(used_units), NUMBER(hash_mask), BUFFER(entries, U64),
                            BUFFER(report, U32))},
-    [INSERT] = {"table_insert", SCHEDULE,
-                ARGUMENTS(BUFFER(slots, U64), NUMBER(slot_count), BUFFER(pool, U64),
-                          INPUT(entries, U64), NUMBER(entry_count), NUMBER(sampled),
-                          BUFFER(report, U32))},
+    [INSERT] = {"table_insert", ARGUMENTS(BUFFER(slots, U64), NUMBER(slot_count), BUFFER(pool, U64),
+                                          INPUT(entries, U64), NUMBER(entry_count), NUMBER(sampled),
+                                          BUFFER(report, U32))},
     {"sections_survey", PLAIN,
      ARGUMENTS(INPUT(word_starts, U32), INPUT(link_starts, U32), NUMBER(sentence_count),
                NUMBER(word_count), NUMBER(link_count), NUMBER(tile_words), NUMBER(tile_count),
@@ -99,19 +97,71 @@ static int64_t integer(const spec *s, const char *key)
     return spec_parameter(s, key)->integers[0];
 }
 
-static int64_t tile_words_of(const spec *s)
+typedef struct {
+    const char *name;
+    uint32_t suits;
+    int64_t tile_items, words_per_item, table_items, table_run, delegates;
+} shape;
+
+/* From timings on an H100: one with groups that every device allows, and the fastest. */
+static const shape tuned[] = {
+    {"narrow", KGEN_CLASS_CPU | KGEN_CLASS_AMD_GPU | KGEN_CLASS_OTHER_GPU, 128, 3, 256, 4096, 1024},
+    {"wide", KGEN_CLASS_NVIDIA_GPU, 128, 3, 1024, 16384, 2048},
+};
+
+static shape with_overrides(const spec *s, shape usual)
 {
-    return integer(s, "schedule.tile_items") * integer(s, "schedule.words_per_item");
+    const struct {
+        const char *key;
+        int64_t *size;
+    } sizes[] = {{"schedule.tile_items", &usual.tile_items},
+                 {"schedule.words_per_item", &usual.words_per_item},
+                 {"schedule.table_items", &usual.table_items},
+                 {"schedule.table_run", &usual.table_run},
+                 {"schedule.delegates", &usual.delegates}};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        if (integer(s, sizes[i].key))
+            *sizes[i].size = integer(s, sizes[i].key);
+    return usual;
 }
 
 static bool check(job *j, const spec *s)
 {
-    if (tile_words_of(s) <= MOST_TILE_WORDS)
-        return true;
-    fail_input(j, spec_where(s, "schedule.tile_items"),
-               "a tile of %" PRId64 " words does not fit in local memory", tile_words_of(s));
-    return advise(j, "keep schedule.tile_items times schedule.words_per_item at %d or less",
-                  MOST_TILE_WORDS);
+    for (size_t i = 0; i < COUNT_OF(tuned); i++) {
+        shape chosen = with_overrides(s, tuned[i]);
+        if (chosen.tile_items * chosen.words_per_item <= MOST_TILE_WORDS)
+            continue;
+        fail_input(j, spec_where(s, "schedule.tile_items"),
+                   "a tile of %" PRId64 " x %" PRId64 " words does not fit in local memory",
+                   chosen.tile_items, chosen.words_per_item);
+        return advise(j, "keep schedule.tile_items times schedule.words_per_item at %d or less",
+                      MOST_TILE_WORDS);
+    }
+    return true;
+}
+
+static kgen_schedule schedule_of(job *j, const shape *chosen)
+{
+    int64_t tile_words = chosen->tile_items * chosen->words_per_item;
+    const kgen_macro macros[] = {{"TILE_ITEMS", chosen->tile_items},
+                                 {"TILE_WORDS", tile_words},
+                                 {"STAGED_WORDS", STAGED_PER_WORD * tile_words},
+                                 {"TABLE_ITEMS", chosen->table_items},
+                                 {"TABLE_RUN", chosen->table_run},
+                                 {"TABLE_DELEGATES", chosen->delegates}};
+    size_t tile_bytes = tile_words * (STAGED_PER_WORD + 2) * sizeof(uint32_t);
+    size_t table_bytes = chosen->delegates * (sizeof(uint64_t) + sizeof(uint32_t));
+    size_t local_bytes =
+        (tile_bytes > table_bytes ? tile_bytes : table_bytes) + LOCAL_COUNTER_BYTES;
+    return (kgen_schedule){chosen->name, chosen->suits, (uint32_t)local_bytes,
+                           job_copy(j, macros, sizeof macros), COUNT_OF(macros)};
+}
+
+static kgen_kernel_info scheduled(size_t kernel, const char *schedule, int64_t items)
+{
+    return (kgen_kernel_info){kernels[kernel].name,      schedule,
+                              {(uint32_t)items, 1, 1},   0,
+                              kernels[kernel].arguments, kernels[kernel].argument_count};
 }
 
 static const char *capacity(job *j, const spec *s, const char *macro, const char *key)
@@ -122,37 +172,26 @@ static const char *capacity(job *j, const spec *s, const char *macro, const char
 
 static bool generate(job *j, const spec *s, module *m)
 {
-    int64_t tile_items = integer(s, "schedule.tile_items"), tile_words = tile_words_of(s);
-    int64_t table_items = integer(s, "schedule.table_items");
-    int64_t delegates = integer(s, "schedule.delegates");
-    const kgen_macro macros[] = {{"TILE_ITEMS", tile_items},
-                                 {"TILE_WORDS", tile_words},
-                                 {"STAGED_WORDS", STAGED_PER_WORD * tile_words},
-                                 {"TABLE_ITEMS", table_items},
-                                 {"TABLE_RUN", integer(s, "schedule.table_run")},
-                                 {"TABLE_DELEGATES", delegates}};
-    size_t tile_bytes = tile_words * (STAGED_PER_WORD + 2) * sizeof(uint32_t);
-    size_t table_bytes = delegates * (sizeof(uint64_t) + sizeof(uint32_t));
-    kgen_schedule schedule = {
-        SCHEDULE,
-        KGEN_CLASS_CPU | KGEN_CLASS_NVIDIA_GPU | KGEN_CLASS_AMD_GPU | KGEN_CLASS_OTHER_GPU,
-        (uint32_t)(tile_bytes > table_bytes ? tile_bytes : table_bytes) + LOCAL_COUNTER_BYTES,
-        job_copy(j, macros, sizeof macros), COUNT_OF(macros)};
-
-    kgen_kernel_info *sized = job_copy(j, kernels, sizeof kernels);
-    for (size_t axis = 0; axis < 3; axis++) {
-        sized[EXTRACT].group_size[axis] = axis ? 1 : (uint32_t)tile_items;
-        sized[INSERT].group_size[axis] = axis ? 1 : (uint32_t)table_items;
+    kgen_schedule *schedules = JOB_NEW(j, kgen_schedule, COUNT_OF(tuned));
+    kgen_kernel_info *all = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(tuned); i++) {
+        shape chosen = with_overrides(s, tuned[i]);
+        schedules[i] = schedule_of(j, &chosen);
+        JOB_APPEND(j, all, count, scheduled(EXTRACT, chosen.name, chosen.tile_items));
+        JOB_APPEND(j, all, count, scheduled(INSERT, chosen.name, chosen.table_items));
     }
+    for (size_t k = FIRST_COMMON; k < COUNT_OF(kernels); k++)
+        JOB_APPEND(j, all, count, kernels[k]);
     *m = (module){.summary = "Exact counts of sections: words, each with its sorted connectors.",
                   .definitions =
                       job_format(j, "%s%s", capacity(j, s, "SECTION_CAPACITY", "drop_in.sections"),
                                  capacity(j, s, "SECTION_HT_CAPACITY", "drop_in.slots")),
                   .template_path = "sections/sections.cl",
-                  .schedules = job_copy(j, &schedule, sizeof schedule),
-                  .schedule_count = 1,
-                  .kernels = sized,
-                  .kernel_count = COUNT_OF(kernels)};
+                  .schedules = schedules,
+                  .schedule_count = COUNT_OF(tuned),
+                  .kernels = all,
+                  .kernel_count = count};
     return true;
 }
 

@@ -109,8 +109,8 @@ table_insert(__global ulong *slots, uint slot_count, __global ulong *pool,
         delegates[i] = NO_ENTRY;
         followers[i] = 0;
     }
-    if (item < 2)
-        joined[item] = 0;
+    if (item == 0)
+        joined[0] = joined[1] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
 
     for (uint i = item; i < min(run, sampled); i += TABLE_ITEMS)
@@ -145,8 +145,8 @@ table_insert(__global ulong *slots, uint slot_count, __global ulong *pool,
     atomic_add(joined + TABLE_JOINED_RECORDS, dead_records);
     atomic_add(joined + TABLE_JOINED_UNITS, dead_units);
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (item < 2)
-        atomic_add(report + item, joined[item]);
+    for (uint i = item; i < 2; i += TABLE_ITEMS)
+        atomic_add(report + i, joined[i]);
 }
 
 /* Turns the places of records that the host wrote into entries. */

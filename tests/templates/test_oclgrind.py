@@ -3,7 +3,7 @@
 import unittest
 from pathlib import Path
 
-from harness import KgenTest, device_names, main
+from harness import EXAMPLES, KgenTest, device_names, main
 from support import bundles
 
 DRIVER = Path("/usr/lib/oclgrind/liboclgrind-rt-icd.so")
@@ -16,6 +16,7 @@ def settings(*texts):
 DEEP = "schedule={steps_per_sweep: 4, group_items: 64, rows_per_group: 14}"
 CAVITY = settings("size=[120, 14]", "steps=5", DEEP)
 RUNS = [["vecadd", *settings("count=10001")], ["lbm", *CAVITY]]
+RUNS += [["sections", *[EXAMPLES / "sentences.conllu"] * 12, *settings("batch_words=60")]]
 
 
 @unittest.skipUnless(DRIVER.exists(), "Oclgrind is not installed")

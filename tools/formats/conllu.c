@@ -138,7 +138,7 @@ static bool read_id(job *j, const conllu_reader *r, conllu_field field, uint32_t
         return true;
     if (has_number && rest.size > 0 && (rest.bytes[0] == '-' || rest.bytes[0] == '.')) {
         rest = (conllu_field){rest.bytes + 1, rest.size - 1};
-        bool whole = take_number(&rest, id) && rest.size == 0;
+        bool whole = take_number(&rest, id) && rest.size == 0 && *id > 0;
         *id = 0;
         if (whole)
             return true;
