@@ -224,7 +224,9 @@ static bool read_default(job *j, spec *s, const spec_key *key)
     const spec_node *node =
         document_parse(j, s->file, (kgen_bytes){key->fallback, strlen(key->fallback)}, 0);
     if (!node || !read_given(j, s, key, node)) {
-        j->error.where = file;
+        /* A custom key may find fault with an earlier one, which was written somewhere. */
+        if (!node || j->error.where.line_text == node->where.line_text)
+            j->error.where = file;
         return false;
     }
     for (size_t i = first; i < s->parameter_count; i++)

@@ -36,7 +36,7 @@ const rpn_entry rpn_standard_entries[] = {
     {"mod", 0x38, "a b -- y", "a % b", "remainder, with the sign of a", "-7 5 -> -2; 1 0 -> nan", "% fmod", NULL},
     {"neg", 0x0f, "x -- y", "-x", "negation", "2 -> -2", NULL, NULL},
     {"negate", 0xdb, "x -- y", "-x", "the same as neg", "2 -> -2", NULL, NULL},
-    {"abs", 0x27, "x -- y", "abs(x)", "magnitude", "-2 -> 2", NULL, NULL},
+    {"abs", 0x27, "x -- y", "abs(x)", "magnitude", "-2 -> 2", "fabs", NULL},
     {"sqrt", 0x14, "x -- y", "sqrt(x)", "square root", "9 -> 3; -1 -> nan", NULL, NULL},
     {"max", 0x2e, "a b -- y", "max(a, b)", "the larger; a NaN gives way", "2 3 -> 3; nan 1 -> 1", NULL, NULL},
     {"min", 0x2f, "a b -- y", "min(a, b)", "the smaller; a NaN gives way", "2 3 -> 2; 1 nan -> 1", NULL, NULL},

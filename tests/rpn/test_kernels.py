@@ -1,0 +1,85 @@
+"""The drop-in and compiled kernels: verify on every device, its power to fail, and their code."""
+
+import re
+from pathlib import Path
+
+import harness
+from support import bundles
+
+SMALL = harness.BUILD / "tests" / "rpn" / "small.kgb"
+FIXTURES = Path(__file__).parent / "fixtures"
+SIMULATOR = "sim:sm_90"
+
+# What PoCL and both simulators give. Users keep such results.
+DIGESTS = {}
+
+
+class Verify(harness.KgenTest):
+    def failures(self, bundle):
+        report = self.kgen_json("verify", bundle, "--device", SIMULATOR, status=1)
+        return {result["case"] for result in report["results"] if result["status"] == "fail"}
+
+    def test_every_device_gives_the_kept_digests(self):
+        results = self.kgen_json("verify", "rpn")["results"]
+        for device in harness.device_names():
+            found = {
+                (r["bundle"], r["case"]): r["digest"]
+                for r in results
+                if r["device"] == device and not r["case"].startswith("population")
+            }
+            self.assertEqual(found, DIGESTS, device)
+
+    def test_a_bundle_of_the_first_release_still_runs(self):
+        report = self.kgen_json("verify", FIXTURES / "small-1.kgb", "--device", SIMULATOR)
+        self.assertEqual([r["status"] for r in report["results"]], ["pass"] * 6)
+
+    def test_planted_faults_are_found(self):
+        faults = {
+            (b"add.rn.f32", b"sub.rn.f32"): {"opcode examples", "compiled programs"},
+            (b"min.f32", b"min.NaN.f32"): {"opcode examples", "opcode edge values"},
+            (b"mul.rn.f32", b"mul.rn.ftz.f32"): {"opcode edge values", "compiled programs"},
+            (b"9004", b"9002"): {"machine errors", "drop-in entry points"},
+        }
+        for (old, new), cases in faults.items():
+            with self.subTest(new):
+                faulty = bundles.plant(SMALL, self.folder / "faulty.kgb", "sm_75", old, new)
+                self.assertLessEqual(cases, self.failures(faulty))
+
+    def test_a_table_from_a_newer_release_is_refused(self):
+        for old, new in (b"1\tk3d", b"2\tk3d"), (b"swap\t0x33", b"swop\t0x33"):
+            faulty = bundles.rename(SMALL, self.folder / "faulty.kgb", old, new)
+            said = self.kgen("verify", faulty, "--device", SIMULATOR, status=2).stderr
+            self.assertIn("cannot read the opcode table", said)
+
+    def test_fast_maths_stays_near(self):
+        settings = "math=fast", "kernels=[drop_in, compiled]", "programs=opcodes"
+        settings += ("keep=[sin, cos, tan, exp, log, pow, tanh, sigmoid]",)
+        arguments = [word for setting in settings for word in ("--set", setting)]
+        devices = ",".join(harness.device_names("simulator", "gpu"))
+        results = self.kgen_json("verify", "rpn", *arguments, "--device", devices)["results"]
+        self.assertEqual({r["status"] for r in results}, {"pass"})
+
+    def test_every_schedule_has_the_same_bits(self):
+        digests = set()
+        for rows in 1, 4, 8:
+            settings = "--set", "kernels=compiled", "--set", f"schedule.rows_per_item={rows}"
+            results = self.kgen_json("verify", "rpn", *settings, "--device", SIMULATOR)["results"]
+            digests.add(tuple(result["digest"] for result in results))
+        self.assertEqual(len(digests), 1)
+
+
+class Code(harness.KgenTest):
+    def test_a_short_formula_loads_and_stores_16_bytes_at_a_time(self):
+        self.kgen("rpn", "--set", "kernels=compiled", "--target", "sm_90", "-o", ".")
+        ptx = (self.folder / "rpn.sm_90.ptx").read_text()
+        self.assertEqual(len(re.findall(r"ld\.global\S*\.v4\.", ptx)), 4)
+        self.assertEqual(len(re.findall(r"st\.global\S*\.v4\.", ptx)), 2)
+
+    def test_the_drop_in_kernel_has_the_arguments_of_its_host(self):
+        ptx = bundles.artefact(SMALL, "sm_75").decode()
+        parameters = re.search(r"\.entry modular_rpn_geometric_kernel\((.*?)\)", ptx, re.DOTALL)[1]
+        self.assertEqual(re.findall(r"\.param \.\w(\d+)", parameters), "32 64 64 64 64 32".split())
+
+
+if __name__ == "__main__":
+    harness.main()
