@@ -6,8 +6,9 @@
 #include "gen/rpn/parts.h"
 #include "gen/rpn/reference.h"
 
-static const char *const part_names[] = {"drop_in", "compiled", "population", NULL};
-static bool (*const part_makers[])(rpn_parts *) = {rpn_add_drop_in, rpn_add_compiled, rpn_add_population};
+/* The compiled programs come last, since their template redefines names. */
+static const char *const part_names[] = {"drop_in", "population", "compiled", NULL};
+static bool (*const part_makers[])(rpn_parts *) = {rpn_add_drop_in, rpn_add_population, rpn_add_compiled};
 
 /* Stored in the order of the table and without repeats, so equal choices give equal bundles. */
 static bool read_kernels(job *j, spec *s, const spec_key *key, const spec_node *node)
@@ -48,12 +49,12 @@ static const spec_key keys[] = {
      .help = "formulas with names, which later values and the programs may use"},
     {"gradients", KEY_CUSTOM, .fallback = "[]", .compiled = true, .read = texts_read_key,
      .help = "input columns by which every program is also differentiated"},
+    {"schedule.rows_per_item", KEY_CHOICE, .fallback = "auto", .choices = row_counts,
+     .compiled = true, .help = "rows that a work-item of the compiled kernel holds at once"},
     {"programs", KEY_CUSTOM, .fallback = "[]", .compiled = true, .read = rpn_read_programs,
      .help = "an output column each: 'name: formula', or 'name: {rpn: TEXT}'"},
     {"kernels", KEY_CUSTOM, .fallback = "[drop_in, compiled, population]", .compiled = true,
      .read = read_kernels, .help = "the kinds of kernel to generate"},
-    {"schedule.rows_per_item", KEY_CHOICE, .fallback = "auto", .choices = row_counts,
-     .compiled = true, .help = "rows that a work-item of the compiled kernel holds at once"},
     {"rows", KEY_INTEGER, .fallback = "1048576", .least = 1, .most = 0x1p36,
      .help = "rows of the seeded table, where none is given"},
     {"seed", KEY_INTEGER, .fallback = "1", .least = 0, .most = UINT32_MAX,

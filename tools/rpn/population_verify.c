@@ -2,25 +2,21 @@
  * things are asked of them all. */
 #include "tools/rpn/population.h"
 #include "tools/rpn/population_sample.h"
+#include "tools/rpn/verify.h"
 
 #include <float.h>
 #include <math.h>
-#include <string.h>
 
 enum { MOST_DEPTH = 64 };
 
 bool population_applies(const kgen_bundle *bundle)
 {
-    const kgen_manifest *manifest = kgen_bundle_manifest(bundle);
-    for (size_t i = 0; i < manifest->kernel_count; i++)
-        if (strcmp(manifest->kernels[i].name, "population_run") == 0)
-            return true;
-    return false;
+    return rpn_has_kernel(bundle, "population");
 }
 
 bool population_applies_strictly(const kgen_bundle *bundle)
 {
-    return population_applies(bundle) && bundle_is_strict(bundle);
+    return population_applies(bundle) && !rpn_is_fast(bundle);
 }
 
 /* Programs ----------------------------------------------------------------------------------- */
@@ -62,45 +58,70 @@ static void put_applied(sample *s, type_stack *stack, const rpn_opcode *opcode, 
 }
 
 /* Brings the stack to one scalar that depends on all of it, if the table has the means. */
-static void end_with_a_scalar(sample *s, type_stack *stack, opcode_set sub, opcode_set dot)
+static void end_with_a_scalar(sample *s, type_stack *stack)
 {
+    opcode_set join = sample_opcodes(s, "sub add"), dot = sample_opcodes(s, "dot");
+    opcode_set swap = sample_opcodes(s, "swap");
     if (stack->depth == 0)
         sample_put_leaf(s, RPN_SCALAR);
     for (size_t i = stack->depth; i-- > 0;) {
-        if (stack->types[i] == RPN_VECTOR && i + 1 < stack->depth) {
-            opcode_set swap = sample_opcodes(s, "swap");
-            if (swap.count)
-                put_opcode(s, swap.items[0]);
-        }
+        bool is_below = i + 1 < stack->depth;
+        if (stack->types[i] == RPN_VECTOR && is_below && swap.count)
+            put_opcode(s, swap.items[0]);
         if (stack->types[i] == RPN_VECTOR && dot.count) {
             sample_put_leaf(s, RPN_VECTOR);
             put_opcode(s, dot.items[0]);
         }
-        if (i + 1 < stack->depth && sub.count)
-            put_opcode(s, sub.items[0]);
+        if (is_below && join.count)
+            put_opcode(s, join.items[0]);
     }
     sample_end_program(s);
 }
 
-/* Every opcode that computes, on seeded leaves, with each type that it takes. */
-static void write_each_opcode(sample *s)
+static void put_column(sample *s, size_t index)
 {
-    opcode_set sub = sample_opcodes(s, "sub"), dot = sample_opcodes(s, "dot");
-    for (size_t i = 0; i < s->room; i++) {
-        const rpn_opcode *opcode = rpn_table_at(s->table, i % rpn_table_size(s->table));
+    sample_put(s, KGEN_RPN_TOKEN_COLUMN + (uint32_t)(index % SAMPLE_COLUMNS));
+}
+
+static void put_any_leaf(sample *s, size_t index)
+{
+    (void)index;
+    sample_put_leaf(s, RPN_SCALAR);
+}
+
+/* It lies in 0..1, where most functions are defined, and has a constant to differentiate by. */
+static void put_scaled_square(sample *s, size_t index)
+{
+    opcode_set mul = sample_opcodes(s, "mul");
+    sample_put_constant(s, 0.75f - 0.0625f * (float)index);
+    for (size_t i = 0; mul.count && i < 2; i++) {
+        put_column(s, index);
+        put_opcode(s, mul.items[0]);
+    }
+}
+
+/* A program for every opcode that computes. `put_scalar` writes its operands, up to the first that
+ * is a vector. */
+static void write_each_opcode(sample *s, void (*put_scalar)(sample *, size_t), rpn_type any)
+{
+    for (size_t i = 0; i < rpn_table_size(s->table); i++) {
+        const rpn_opcode *opcode = rpn_table_at(s->table, i);
         type_stack stack = {0};
-        if (opcode->kind != RPN_BODY || i / rpn_table_size(s->table) >= 2)
+        if (opcode->kind != RPN_BODY)
             continue;
-        put_applied(s, &stack, opcode, 0, i < rpn_table_size(s->table) ? RPN_SCALAR : RPN_VECTOR);
-        end_with_a_scalar(s, &stack, sub, dot);
+        while (stack.depth < opcode->pop_count &&
+               type_of(&opcode->pops[stack.depth], any) == RPN_SCALAR)
+            put_scalar(s, stack.depth++);
+        put_applied(s, &stack, opcode, stack.depth, any);
+        end_with_a_scalar(s, &stack);
     }
 }
 
 /* All pairs of these meet in some row of the first two columns, and in the other two. */
 static void plant_edge_values(sample *s)
 {
-    static const float edges[] = {0,   -0.0f, FLT_TRUE_MIN, 0.5f,    -1,       1,         2,  -2.5f,
-                                  3,   37,    -200000,      FLT_MAX, INFINITY, -INFINITY, NAN};
+    static const float edges[] = {0, -0.0f, FLT_TRUE_MIN, 0.5f,    -1,       1,         2,  -2.5f,
+                                  3, 37,    -200000,      FLT_MAX, INFINITY, -INFINITY, NAN};
     const size_t count = COUNT_OF(edges);
     for (size_t row = 0; row < count * count; row++)
         for (size_t c = 0; c < SAMPLE_COLUMNS; c++)
@@ -152,7 +173,6 @@ static size_t operands_at_hand(const type_stack *stack, const rpn_opcode *opcode
 static void write_stack_programs(sample *s, const char *names, size_t spoilt_every)
 {
     opcode_set opcodes = sample_opcodes(s, names);
-    opcode_set sub = sample_opcodes(s, "sub"), dot = sample_opcodes(s, "dot");
     while (s->count < s->room) {
         type_stack stack = {0}, saved = {0};
         for (size_t left = opcodes.count ? 4 + sample_draw(s, 14) : 0; left > 0; left--) {
@@ -171,7 +191,7 @@ static void write_stack_programs(sample *s, const char *names, size_t spoilt_eve
         }
         if (spoilt_every && s->count % spoilt_every == 0)
             sample_put(s, 2 + (uint32_t)sample_draw(s, 0x50));
-        end_with_a_scalar(s, &stack, sub, dot);
+        end_with_a_scalar(s, &stack);
     }
 }
 
@@ -179,11 +199,9 @@ static void write_stack_programs(sample *s, const char *names, size_t spoilt_eve
 
 static bool same_bits(const float *a, const float *b, size_t count, size_t *where)
 {
-    for (*where = 0; *where < count; ++*where) {
-        float x = a[*where], y = b[*where];
-        if (!(x == y && !signbit(x) == !signbit(y)) && !(isnan(x) && isnan(y)))
+    for (*where = 0; *where < count; ++*where)
+        if (!rpn_same_float(a[*where], b[*where], false))
             return false;
-    }
     return true;
 }
 
@@ -200,11 +218,13 @@ static bool score(sample *s, kgen_rpn_loss loss, bool with_gradients, size_t pie
     kgen_rpn_sink losses = {.host = found->losses}, gradients = {.host = found->gradients};
     kgen_error error;
     if (piece == 0)
-        return !kgen_rpn_population_score(s->population, s->data, loss, losses, gradients, &error) ||
+        return !kgen_rpn_population_score(s->population, s->data, loss, losses, gradients,
+                                          &error) ||
                fail_runtime(j, &error);
     kgen_status status = kgen_rpn_population_begin(s->population, loss, with_gradients, &error);
     for (size_t first = 0; !status && first < s->rows; first += piece, piece *= 5) {
-        kgen_rpn_rows rows = sample_rows(s, first, piece < s->rows - first ? piece : s->rows - first);
+        kgen_rpn_rows rows =
+            sample_rows(s, first, piece < s->rows - first ? piece : s->rows - first);
         status = kgen_rpn_population_add(s->population, &rows, &error);
     }
     if (status || kgen_rpn_population_end(s->population, losses, gradients, &error))
@@ -251,8 +271,10 @@ static bool check_outputs_and_loss(trial *t, sample *s, kgen_rpn_loss loss, scor
         if (!sample_check_loss(s, p, wanted, loss, found->losses[p]))
             return false;
     }
-    digest_add_f32(&t->digest, "outputs", 0, outputs, s->count * s->rows);
-    digest_add_f32(&t->digest, "losses", 0, found->losses, s->count);
+    if (s->is_strict) {
+        digest_add_f32(&t->digest, "outputs", 0, outputs, s->count * s->rows);
+        digest_add_f32(&t->digest, "losses", 0, found->losses, s->count);
+    }
     return true;
 }
 
@@ -273,10 +295,10 @@ bool population_check_opcodes(trial *t, const void *data)
     bool ok = sample_open(&s, t->bench->bundle);
     if (ok) {
         plant_edge_values(&s);
-        write_each_opcode(&s);
+        write_each_opcode(&s, put_column, RPN_SCALAR);
+        write_each_opcode(&s, put_any_leaf, RPN_VECTOR);
     }
-    ok = ok && load(t, &s, KGEN_RPN_POSTFIX) &&
-         check_outputs_and_loss(t, &s, KGEN_RPN_MAE, &found);
+    ok = ok && load(t, &s, KGEN_RPN_POSTFIX) && check_outputs_and_loss(t, &s, KGEN_RPN_MAE, &found);
     sample_close(&s);
     return ok;
 }
@@ -291,14 +313,14 @@ bool population_check_trees(trial *t, const void *data)
         write_trees(&s, s.is_strict ? "sin cos neg tanh atan" : "sin cos",
                     s.is_strict ? "add sub mul add sub mul div max atan2" : "add sub mul");
     ok = ok && load(t, &s, KGEN_RPN_POSTFIX) &&
-         check_outputs_and_loss(t, &s, KGEN_RPN_MSE, &found) &&
-         load(t, &s, KGEN_RPN_PREFIX) && score(&s, KGEN_RPN_MSE, false, 7, &again) &&
+         check_outputs_and_loss(t, &s, KGEN_RPN_MSE, &found) && load(t, &s, KGEN_RPN_PREFIX) &&
+         score(&s, KGEN_RPN_MSE, false, 7, &again) &&
          check_same(&s, &found, &again, "in prefix order, with the table in pieces");
     sample_close(&s);
     return ok;
 }
 
-#define SMOOTH_STACK_OPCODES                                                                    \
+#define SMOOTH_STACK_OPCODES                                                                      \
     "add sub mul add sub mul sin atan dup dup swap drop over rot fma select vec cross scale dot " \
     "store recall checkpoint rollback verify"
 
@@ -310,8 +332,7 @@ bool population_check_stacks(trial *t, const void *data)
     bool ok = sample_open(&s, t->bench->bundle);
     if (ok)
         write_stack_programs(&s, SMOOTH_STACK_OPCODES " clear log2 tunpack", 5);
-    ok = ok && load(t, &s, KGEN_RPN_POSTFIX) &&
-         check_outputs_and_loss(t, &s, KGEN_RPN_MAE, &found);
+    ok = ok && load(t, &s, KGEN_RPN_POSTFIX) && check_outputs_and_loss(t, &s, KGEN_RPN_MAE, &found);
     sample_close(&s);
     return ok;
 }
@@ -324,8 +345,9 @@ static bool check_gradients(trial *t, sample *s, kgen_rpn_loss loss, bool repeat
     for (size_t p = 0; p < s->count; p++)
         if (!sample_check_gradient(s, p, loss, found.gradients + p * s->most_constants))
             return false;
-    digest_add_f32(&t->digest, job_format(t->job, "gradients %" PRIu64, s->seed), 0,
-                   found.gradients, s->count * s->most_constants);
+    if (s->is_strict)
+        digest_add_f32(&t->digest, job_format(t->job, "gradients %" PRIu64, s->seed), 0,
+                       found.gradients, s->count * s->most_constants);
     if (!score(s, loss, false, 0, &again) ||
         (s->is_strict && !check_same(s, &found, &again, "without gradients")))
         return false;
@@ -347,5 +369,17 @@ bool population_check_gradients(trial *t, const void *data)
          check_gradients(t, &stacks, stacks.is_strict ? KGEN_RPN_MAE : KGEN_RPN_MSE, false);
     sample_close(&trees);
     sample_close(&stacks);
+    return ok;
+}
+
+bool population_check_derivatives(trial *t, const void *data)
+{
+    (void)data;
+    sample s = {.job = t->job, .seed = 6, .rows = 9, .room = RPN_MOST_OPCODES, .width = 96};
+    bool ok = sample_open(&s, t->bench->bundle);
+    if (ok)
+        write_each_opcode(&s, put_scaled_square, RPN_SCALAR);
+    ok = ok && check_gradients(t, &s, KGEN_RPN_MSE, false);
+    sample_close(&s);
     return ok;
 }
