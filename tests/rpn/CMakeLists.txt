@@ -8,3 +8,7 @@ kgen_add_cmocka_test(population_library SOURCES test_population_library.c ${popu
                      LINKS kgen::rpn)
 kgen_add_python_test(population test_population.py)
 set_tests_properties(population PROPERTIES LABELS long)
+
+kgen_add_python_test(rpn_run test_run.py)
+kgen_add_python_test(rpn_run_published test_run_published.py)
+set_tests_properties(rpn_run_published PROPERTIES LABELS long)

@@ -11,6 +11,7 @@ from harness import EXAMPLES, KGEN, KgenTest, device_names, environment, main
 SUM = "family: rpn\nprograms:\n  sum: first + 2 * second\n"
 FITS = "x\n2 * x + 1\nrpn: x x mul\n"
 LINE = "x,note,y\n0,a,1\n1,b,3\n2,c,5\n3,d,7\n"
+QUICK_TO_BUILD = "sim:sm_90"
 
 
 def mix(x):
@@ -36,9 +37,9 @@ class RunTest(KgenTest):
         self.write("spec.yaml", json.dumps({"family": "rpn", "programs": programs}))
         return "spec.yaml"
 
-    def rows(self, *arguments):
+    def rows(self, *arguments, device=QUICK_TO_BUILD):
         """The rows that the run writes. Its warnings are left in self.said."""
-        self.said = self.kgen("run", *arguments, "-o", "out.csv").stderr
+        self.said = self.kgen("run", *arguments, "--device", device, "-o", "out.csv").stderr
         with (self.folder / "out.csv").open(newline="") as stream:
             return list(csv.reader(stream))
 
@@ -49,7 +50,9 @@ class RunTest(KgenTest):
         """A bad run says why and what to do, and changes no file."""
         self.write("out.csv", "kept")
         before = self.snapshot()
-        said = self.kgen("run", *arguments.split(), "-o", "out.csv", status=2).stderr
+        said = self.kgen(
+            "run", *arguments.split(), "--device", QUICK_TO_BUILD, "-o", "out.csv", status=2
+        ).stderr
         for phrase in (*phrases, "note: "):
             self.assertIn(phrase, said)
         self.assertEqual(self.snapshot(), before)
@@ -83,8 +86,8 @@ class Compiled(RunTest):
         self.assertEqual(self.column("rpn", "all.csv", "--programs", "f.txt"), ["206.5"])
         self.assertAlmostEqual(float(self.column(spec, "some.csv")[0]), 6.5 + 100 * np.e, 3)
         self.assertIn("'e' is built in, and is not the column 'E'", self.said)
-        self.kgen(spec, "--target", "opencl", "-o", ".")
-        self.refused("spec.kgb all.csv --device opencl", "column 'e'", "columns: [e]")
+        self.kgen(spec, "--target", "sm_90", "-o", ".")
+        self.refused("spec.kgb all.csv", "built in", "columns: ['e', 'pi']")
 
     def test_letter_case(self):
         self.write("upper.csv", "SECOND,First\n1,3\n")
@@ -134,11 +137,13 @@ class Compiled(RunTest):
         self.refused("sum.yaml a.csv c.csv", "column 2 of a.csv", "column 1 of c.csv")
 
     def test_no_input_is_overwritten(self):
-        self.write("a.csv", "first,second\n1,2\n")
-        self.write("p.txt", "first")
+        self.write("a.csv", "theta,sigma\n1,2\n")
+        self.write("p.txt", "theta")
         before = self.snapshot()
         for more in ["-o", "a.csv"], ["-o", "p.txt", "--programs", "p.txt"]:
-            said = self.kgen("run", "sum.yaml", "a.csv", *more, status=2).stderr
+            said = self.kgen(
+                "run", "rpn", "a.csv", *more, "--device", QUICK_TO_BUILD, status=2
+            ).stderr
             self.assertIn("overwrite an input", said)
         self.assertEqual(self.snapshot(), before)
 
@@ -202,7 +207,7 @@ class Programs(RunTest):
         self.assertEqual([row[0] for row in rows], ["inf", "inf", "0", "inf", "inf", "inf"])
         places = [row[1].partition(",")[0] for row in rows]
         self.assertEqual(places, ["line 2", "line 3", "", "line 5", "line 6", ""])
-        for phrase in "p.txt:2:7: warning:", "'note'", "4 of the 6 programs cannot run":
+        for phrase in "p.txt:2:7: warning:", "x, note, y", "4 of the 6 programs cannot run":
             self.assertIn(phrase, self.said)
 
     def test_nothing_to_score(self):
@@ -218,7 +223,8 @@ class Programs(RunTest):
 
     def test_values_under_names_that_stay_text(self):
         self.write("p.txt", "-x\nmax(x, 2)\n=x\nsmoothstep(0, 2, x)\n")
-        rows = self.rows(EXAMPLES / "formulas.yaml", "line.csv", "--programs", "p.txt")
+        spec = EXAMPLES / "formulas.yaml", "--set", "programs=[]", "--set", "keep=[neg, max]"
+        rows = self.rows(*spec, "line.csv", "--programs", "p.txt")
         self.assertEqual(rows[0], ["'-x", "max(x, 2)", "'=x", "smoothstep(0, 2, x)"])
         self.assertEqual(rows[2], ["-1", "2", "nan", "0.5"])
 
@@ -248,7 +254,7 @@ class ReportedFaults(RunTest):
         for device in device_names():
             for path in [spec], ["rpn", "--programs", "p.txt"]:
                 with self.subTest(device=device, path=path):
-                    row = self.rows(*path, "t.csv", "--device", device)[1]
+                    row = self.rows(*path, "t.csv", device=device)[1]
                     self.assertEqual(row, list(cases.values()))
 
 
@@ -261,15 +267,15 @@ class Pieces(RunTest):
         self.write("one.txt", "first + 2 * second")
         self.write("two.txt", "first + 2 * second\nthird")  # another column: shorter pieces
         expected = table[:, 0] + 2 * table[:, 1]
-        run = "run", "sum.yaml", "--columns", "first,second,third", "-o", "out.npy"
-        for more in ["t.npy"], ["head.npy", "tail.npy", "--programs", "one.txt"]:
+        run = "run", "--columns", "first,second,third", "-o", "out.npy"
+        for more in ["sum.yaml", "t.npy"], ["rpn", "head.npy", "tail.npy", "--programs", "one.txt"]:
             self.assertEqual(
                 self.kgen_json(*run, *more)["digest"], digest_of_first_column(expected)
             )
             np.testing.assert_array_equal(np.load(self.folder / "out.npy")[:, 0], expected)
         losses = []
         for programs in "one.txt", "two.txt":
-            self.kgen(*run, "t.npy", "--programs", programs, "--fit", "first")
+            self.kgen(*run, "rpn", "t.npy", "--programs", programs, "--fit", "first")
             losses.append(np.load(self.folder / "out.npy")[0])
         self.assertEqual(losses[0], losses[1])
         self.assertAlmostEqual(losses[0], np.mean((expected - table[:, 0]).astype("f8") ** 2), 5)
@@ -277,7 +283,7 @@ class Pieces(RunTest):
     def peak_bytes(self, millions, *arguments):
         """Of a run whose table arrives through a pipe."""
         with subprocess.Popen(
-            [KGEN, "run", "sum.yaml", "-", "--json", *arguments],
+            [KGEN, "run", *arguments, "-", "--json"],
             cwd=self.folder,
             env=environment({"ASAN_OPTIONS": "quarantine_size_mb=0"}),
             stdin=subprocess.PIPE,
@@ -292,7 +298,10 @@ class Pieces(RunTest):
 
     def test_memory_does_not_grow_with_the_rows(self):
         self.write("p.txt", "first")
-        for more in ["-o", "out.csv"], ["--programs", "p.txt", "--fit", "second"]:
+        for more in (
+            ["sum.yaml", "-o", "out.csv"],
+            ["rpn", "--programs", "p.txt", "--fit", "second"],
+        ):
             self.peak_bytes(1, *more)  # a driver that compiles needs more the first time
             growth = self.peak_bytes(8, *more) - self.peak_bytes(2, *more)
             self.assertLess(growth, 6_000_000 * 2)  # half of one column of the added rows

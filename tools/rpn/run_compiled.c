@@ -34,10 +34,10 @@ static bool check_columns(job *j, const spec *s, const text_list *used, const ru
 
 static void put_yaml_item(FILE *stream, const char *text)
 {
-    fputc('\'', stream);
+    fputs(ftell(stream) > 0 ? ", '" : "'", stream);
     for (; *text; text++)
         fprintf(stream, *text == '\'' ? "%c'" : "%c", *text);
-    fputs("',", stream);
+    fputc('\'', stream);
 }
 
 /* The spec was read without the table, so it took a word such as e for a constant. */
@@ -68,7 +68,7 @@ static bool hide_constants(job *j, const spec *s, bool is_bundle, const run_inpu
                    "the table has a column '%s', but the bundle took that word as built in",
                    hidden);
         return advise(j, "generate it with `columns: [%s]` in its spec, or rename the column",
-                      hidden);
+                      items);
     }
     if (hidden)
         JOB_APPEND(j, request->settings, request->setting_count,
