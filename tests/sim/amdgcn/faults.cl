@@ -27,6 +27,8 @@ ASSEMBLY(unallocated_register, "v_mov_b32 v200, 0")
 ASSEMBLY(unallocated_accumulator, "v_accvgpr_write_b32 a100, 0")
 ASSEMBLY(jump_into_literal, "s_branch 1\n s_mov_b32 s20, 0x12345")
 ASSEMBLY(index_past_registers, "s_set_gpr_idx_on 64, gpr_idx(DST)\n v_mov_b32 v20, 0")
+ASSEMBLY(index_past_scalars, "s_mov_b32 m0, 90\n s_movreld_b32 s20, 0")
+ASSEMBLY(read_past_registers, "s_set_gpr_idx_on 64, gpr_idx(SRC0)\n v_mov_b32 v20, v20")
 ASSEMBLY(misaligned_atomic, "global_atomic_add %0, v20, off offset:2")
 
 ASSEMBLY(load_not_awaited, LOAD("v20"))

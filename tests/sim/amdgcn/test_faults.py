@@ -25,6 +25,8 @@ FAULTS = {
     "unallocated_accumulator": (719, "a register is beyond", ANY, "v_accvgpr_write_b32"),
     "jump_into_literal": (719, "a jump to .* where no instruction starts", ANY, "s_branch"),
     "index_past_registers": (700, "out of bounds: index 64", ANY, "v_mov_b32"),
+    "index_past_scalars": (700, "out of bounds: index 90", ANY, "s_movreld_b32"),
+    "read_past_registers": (719, STORED, ANY, "global_store"),
     "misaligned_atomic": (700, "misaligned", ANY, "global_atomic_add"),
     "load_not_awaited": (719, f"v20 {EARLY} vmcnt", ANY, "global_store"),
     "later_load_not_awaited": (719, f"v20 {EARLY} vmcnt", ANY, "global_store"),

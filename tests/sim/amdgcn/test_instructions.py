@@ -158,6 +158,8 @@ SCALAR = [
     ("s_pack_lh_b32_b16 s20, s22, s24", [0x11112222, 0x33334444], 0x33332222, 1),
     ("s_pack_hh_b32_b16 s20, s22, s24", [0x11112222, 0x33334444], 0x33331111, 1),
     ("s_nand_b32 s20, s22, s24", [0xFFFFFFFF, 0xFFFFFFFF], 0, 0),
+    ("s_mov_b32 m0, 2; s_nop 0; s_movrels_b32 s20, s22", [1, 7], 7, 1),
+    ("s_mov_b32 m0, 1; s_nop 0; s_movreld_b32 s22, 9; s_mov_b32 s20, s23", [1], 9, 1),
     ("s_cmovk_i32 s20, 0xfff0", [], -16, 1),
     ("s_cmpk_lt_u32 s22, 0xffff", [0x10000], OLD, 0),
     ("s_cmpk_gt_i32 s22, 0xffff", [0], OLD, 1),

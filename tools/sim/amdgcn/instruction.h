@@ -14,6 +14,7 @@ enum {
     AMD_EXEC = 126,
     AMD_SCC = 128,
     AMD_CONSTANT = 129, /* stands for an operand's own value, of up to two words */
+    AMD_NOWHERE = 131,  /* is never written */
     AMD_VECTOR = 132,
     AMD_ACCUMULATOR = AMD_VECTOR + 256,
     AMD_REGISTERS = AMD_ACCUMULATOR + 256

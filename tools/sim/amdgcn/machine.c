@@ -42,7 +42,7 @@ static void give_scalars(amd_wave *w, const hsaco_descriptor *d)
     unsigned next = 0;
     for (int kind = 0; kind < HSACO_USER_KINDS; kind++)
         for (unsigned i = 0; i < d->user_value_registers[kind]; i++, next++)
-            if (user_values[kind] && next < d->user_registers)
+            if (user_values[kind] && i < 2 && next < d->user_registers)
                 give(w, next, (uint32_t)(user_values[kind] >> 32 * i));
     for (unsigned i = 0; i < d->preload_count && next < d->user_registers; i++, next++) {
         uint32_t word;
@@ -134,7 +134,12 @@ static sim_wave_status step_indexed(amd_wave *w, const amd_instruction *in)
         if (!(m0 >> (INDEX_MODE_SHIFT + i) & 1) || o->first < AMD_VECTOR)
             continue;
         o->first += m0 & ((1u << INDEX_BITS) - 1);
-        if (o->first + o->words > AMD_VECTOR + w->vector_count)
+        if (o->first + o->words <= AMD_VECTOR + w->vector_count)
+            continue;
+        /* A compiler may read an element before it knows that the index is in range. */
+        if (i < 3 && o->words == 1)
+            o->first = AMD_NOWHERE;
+        else
             return amd_status(sim_fail(w->wave, amd_first_lane(w), SIM_FAULT_ADDRESS,
                                        "out of bounds: index %u into an array in registers",
                                        m0 & ((1u << INDEX_BITS) - 1)));

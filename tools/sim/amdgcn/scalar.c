@@ -229,11 +229,52 @@ static bool decode_comparison(amd_line *line, amd_instruction *in)
     return true;
 }
 
+/* A move in which M0 is added to the number of the target, or else of the source. */
+static sim_wave_status move_relative(amd_wave *w, const amd_instruction *in)
+{
+    amd_operand to = in->target[0], from = in->source[0][0];
+    amd_operand *moved = in->immediate[0] ? &to : &from;
+    uint64_t first = moved->first + amd_scalar(w, &in->source[0][1]);
+    if (!amd_require_scalar(w, &in->source[0][1], "an index into registers"))
+        return SIM_WAVE_FAILED;
+    bool inside = first + moved->words <= MIN(w->scalar_count, AMD_GENERAL_SCALARS);
+    moved->first = (uint16_t)first;
+    if (inside)
+        return amd_status(
+            amd_set_scalar(w, &to, amd_scalar(w, &from), amd_scalar_unwritten(w, &from)));
+    if (moved == &from)
+        return amd_status(amd_set_scalar(w, &to, 0, UINT64_MAX));
+    return amd_status(sim_fail(w->wave, amd_first_lane(w), SIM_FAULT_ADDRESS,
+                               "out of bounds: index %u into an array in registers",
+                               w->scalars[AMD_M0]));
+}
+
+static bool decode_relative(amd_line *line, amd_instruction *in)
+{
+    static const struct relative {
+        const char *name;
+        amd_type type;
+        bool moves_target;
+    } moves[] = {{"s_movrels_b32", AMD_U32, false},
+                 {"s_movrels_b64", AMD_U64, false},
+                 {"s_movreld_b32", AMD_U32, true},
+                 {"s_movreld_b64", AMD_U64, true}};
+    const struct relative *row = AMD_FIND_ROW(moves, line->mnemonic);
+    if (!row)
+        return false;
+    in->execute = move_relative;
+    in->immediate[0] = row->moves_target;
+    in->target[0] = amd_take_registers(line, row->type, false);
+    in->source[0][0] = amd_take_scalar(line, row->type);
+    in->source[0][1] = amd_register(AMD_M0, AMD_U32);
+    return true;
+}
+
 bool amd_decode_scalar(amd_line *line, amd_instruction *in)
 {
     const scalar_row *row = AMD_FIND_ROW(rows, line->mnemonic);
     if (!row)
-        return decode_comparison(line, in);
+        return decode_comparison(line, in) || decode_relative(line, in);
     in->row = row;
     in->execute = execute;
     if (row->target)

@@ -227,9 +227,10 @@ SIM_VECTORISED static sim_wave_status execute(amd_wave *w, const amd_instruction
     sim_lanes lanes = in->shuffle ? enabled_lanes(in->shuffle, amd_exec(w)) : amd_exec(w);
     if (!lanes)
         return amd_status(amd_set_scalar(w, &in->flag, 0, 0));
+    unsigned parts = in->parts == AMD_PARTS ? AMD_PARTS : 1;
     amd_outputs results[AMD_PARTS], traces[AMD_PARTS];
     amd_outputs *unwritten[AMD_PARTS] = {NULL};
-    for (unsigned part = 0; part < in->parts; part++) {
+    for (unsigned part = 0; part < parts; part++) {
         const amd_operand *sources = in->source[part];
         fetched values;
         fetch(w, in, sources, VALUES, &values);
@@ -241,7 +242,7 @@ SIM_VECTORISED static sim_wave_status execute(amd_wave *w, const amd_instruction
         if (in->clamps)
             clamp(row->target, &results[part]);
     }
-    for (unsigned part = 0; part < in->parts; part++)
+    for (unsigned part = 0; part < parts; part++)
         commit(w, &in->target[part], lanes, &results[part], unwritten[part]);
     return amd_status(
         !in->flag.words ||

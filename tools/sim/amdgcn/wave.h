@@ -107,7 +107,7 @@ SIM_INLINE uint64_t amd_scalar_unwritten(const amd_wave *w, const amd_operand *o
 SIM_INLINE bool amd_set_scalar(amd_wave *w, const amd_operand *o, uint64_t value,
                                uint64_t unwritten)
 {
-    for (unsigned i = 0; i < o->words; i++) {
+    for (unsigned i = 0; i < 2 && i < o->words; i++) {
         w->scalars[o->first + i] = (uint32_t)(value >> 32 * i);
         w->unwritten[o->first + i] = (uint32_t)(unwritten >> 32 * i);
     }
