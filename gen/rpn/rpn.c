@@ -73,6 +73,10 @@ static const spec_key keys[] = {
 
 static bool check(job *j, const spec *s)
 {
+    rpn_table *table = rpn_spec_table(j, s, NULL);
+    if (!table)
+        return false;
+    rpn_table_destroy(table);
     text_list kinds = texts_of(s, "kernels");
     bool only_compiled = kinds.count == 1 && texts_find(&kinds, "compiled") == 0;
     if (kinds.count > 0 && (!only_compiled || texts_of(s, "programs").count > 0))

@@ -144,7 +144,7 @@ static void any_text_is_read_or_refused_within_it(void **state)
         rpn_table_error fault;
         rpn_table *own = rpn_table_create(
             &(rpn_recipe){.entries = &entry, .entry_count = 1, .kept = &entry.name}, &fault);
-        assert_true(own || fault.syntax.offset <= strlen(text) + 1);
+        assert_true(own || fault.syntax.offset <= strlen(fault.place == RPN_IN_STACK ? entry.stack : entry.body));
         rpn_table_destroy(own);
     }
     assert_in_range(accepted, 300, 3000);

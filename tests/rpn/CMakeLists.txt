@@ -12,3 +12,15 @@ set_tests_properties(population PROPERTIES LABELS long)
 kgen_add_python_test(rpn_run test_run.py)
 kgen_add_python_test(rpn_run_published test_run_published.py)
 set_tests_properties(rpn_run_published PROPERTIES LABELS long)
+
+set(small ${CMAKE_CURRENT_BINARY_DIR}/small)
+add_custom_command(
+  OUTPUT ${small}.kgb ${small}.kgen.c ${small}.kgen.h
+  COMMAND kgen ${CMAKE_CURRENT_SOURCE_DIR}/small.yaml --target sm_75,gfx942,opencl -o
+          ${CMAKE_CURRENT_BINARY_DIR}
+  DEPENDS kgen kgen-cc small.yaml)
+kgen_add_cmocka_test(rpn_library SOURCES test_library.c ${small}.kgen.c LINKS kgen::rpn)
+target_include_directories(test_rpn_library SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+kgen_add_python_test(rpn_specs test_specs.py)
+kgen_add_python_test(rpn_kernels test_kernels.py)
+set_tests_properties(rpn_kernels PROPERTIES LABELS long)

@@ -11,7 +11,25 @@ FIXTURES = Path(__file__).parent / "fixtures"
 SIMULATOR = "sim:sm_90"
 
 # What PoCL and both simulators give. Users keep such results.
-DIGESTS = {}
+DIGESTS = {
+    ("rpn", "opcode examples"): "a7f7094742fbc16b",
+    ("rpn", "opcode edge values"): "706e58727253d72c",
+    ("rpn", "machine errors"): "d21f706dccf747bb",
+    ("rpn", "drop-in entry points"): "8b222fcb8ad9e0c5",
+    ("rpn", "compiled programs"): "8f7f64be29e4201f",
+    ("rpn", "kernels and folding agree"): "58bf6088c7cd3b63",
+    ("rpn-opcodes", "compiled programs"): "94c3376de90d2aeb",
+    ("rpn-opcodes", "kernels and folding agree"): "0d6988e6632dacc3",
+    ("rpn-k3d", "compiled programs"): "d1669382b80e3922",
+    ("rpn-k3d", "kernels and folding agree"): "93c7f6da5fccbde6",
+    ("rpn-faults", "opcode examples"): "0465c651ee36d278",
+    ("rpn-faults", "opcode edge values"): "3d6a6bf4a66485cb",
+    ("rpn-faults", "machine errors"): "daf04c298438bab6",
+    ("rpn-faults", "drop-in entry points"): "f1bf72e1fc6fd1ff",
+    ("rpn-faults", "compiled programs"): "54b6788fa6cca050",
+    ("rpn-faults", "kernels and folding agree"): "2451974a037089ea",
+    ("rpn-faults", "reported faults"): "ffd2abcb72c0d73f",
+}
 
 
 class Verify(harness.KgenTest):

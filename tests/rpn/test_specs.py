@@ -61,7 +61,7 @@ TABLE_ERRORS = [
     ("keep: [add, §sine]", "did you mean 'sin'"),
     ("codes: {§addd: 5}", "did you mean 'add'"),
     ("codes: {§add: 0x0b}", "both have the code 0x0b"),
-    ("codes: {add: 5, §'+': 6}", "two codes"),
+    ("codes: {add: 5, '§+': 6}", "two codes"),
     ("codes: §[1]", "a map from names to codes"),
     ("kernels: [§batch]", "drop_in, population or compiled"),
     ("kernels: §[compiled]", "no kernel to generate"),
