@@ -66,6 +66,7 @@ class Csv(TableTest):
             "aligned with spaces": CLEAN.replace(",", "   "),
             "savetxt": "# " + CLEAN.replace(",", " "),
             "savetxt with commas": "# " + CLEAN,
+            "Markdown fence": f"```csv\n{CLEAN}```\n",
             "sep line": "sep=;\r\n" + GERMAN,
             "blank lines": "\n" + CLEAN.replace("\n", "\n \n\n"),
             "separators below": CLEAN + ",,\n,,\n",
@@ -96,6 +97,7 @@ class Csv(TableTest):
         for contents in WANTED, "Report\n\n" + WANTED, "Report;\n;\n" + WANTED.replace(",", ";"):
             self.assertEqual(self.copy(contents), WANTED)
         self.assertEqual(self.copy("1,5;2\n3;4,5\n"), "x0,x1\n1.5,2\n3,4.5\n")
+        self.assertEqual(self.copy("1,5 2,5\n3,5 4,5\n"), "x0,x1\n1.5,2.5\n3.5,4.5\n")
         self.assertEqual(self.copy("1 2\n3 4\n"), "x0,x1\n1,2\n3,4\n")
         self.assertEqual(self.copy("1,\n3,4\n5,6\n"), "x0,x1\n1,nan\n3,4\n5,6\n")
         self.assertEqual(self.copy("a,b\n"), "a,b\n")

@@ -4,9 +4,11 @@ import csv
 import json
 import os
 import subprocess
+import sys
 
 import numpy as np
-from harness import EXAMPLES, KGEN, KgenTest, device_names, environment, main
+from harness import EXAMPLES, KGEN, SOURCE, KgenTest, device_names, environment, main
+from support.bundles import plant
 
 SUM = "family: rpn\nprograms:\n  sum: first + 2 * second\n"
 FITS = "x\n2 * x + 1\nrpn: x x mul\n"
@@ -131,6 +133,8 @@ class Compiled(RunTest):
         named = "--columns", "second, first"
         self.assertEqual(self.column("sum.yaml", "plain.npy", "plain.npy", *named), ["4", "10"] * 2)
         self.assertEqual(self.column("sum.yaml", "first.npy", "second.npy", *named), ["5", "8"])
+        both = "plain.npy", "plain.npy", "--columns", "first,a,b,second"
+        self.assertEqual(self.column("sum.yaml", *both), ["5", "11"])
         self.refused("sum.yaml plain.npy", "'x0', 'x1'", "--columns")
         self.refused("sum.yaml plain.npy --columns first", "1 name, but 2")
         self.refused("sum.yaml first.npy c.csv", "c.csv: error: the table ends after 1 row")
@@ -197,6 +201,7 @@ class Programs(RunTest):
             "\ufeff" + FITS.replace("\n", "\r\n"),
             FITS.replace("\n", "\r").rstrip(),
             FITS.encode("utf-16"),
+            f"```\n{FITS}```\n",
             "# guesses\n\n\t" + FITS.replace("\n", "  # one\n \n  "),
             FITS.upper().replace("RPN", "Rpn"),
         ):
@@ -314,6 +319,30 @@ class Bench(RunTest):
         (result,) = report["results"]
         self.assertEqual((result["case"], result["unit"]), ("sum 100001 rows", "GB/s"))
         self.assertAlmostEqual(result["rate"] * 1e9 * result["seconds"], 12 * 100001, 2)
+
+    def test_a_wrong_result_gets_no_rate(self):
+        device = device_names("cpu")[0]
+        self.kgen("sum.yaml", "--set", "kernels=[compiled]", "--target", "opencl", "-o", ".")
+        plant(self.folder / "sum.kgb", self.folder / "wrong.kgb", "opencl", b"2.0f", b"2.000001f")
+        result = self.kgen("bench", "wrong.kgb", "--set", "rows=999", "--device", device, status=1)
+        self.assertIn("sum differs from the host's result", result.stderr)
+        self.assertEqual(result.stdout, "")
+
+
+class Shapes(RunTest):
+    def convert(self, shape):
+        command = [sys.executable, SOURCE / "tools/rpn/vm_to_spec.py", self.write("s.vm", shape)]
+        return subprocess.run(command, capture_output=True, text=True, check=False)
+
+    def test_a_shape_becomes_a_spec(self):
+        shape = "# a ring\r\na var-x\nb const -3\nc square b\nd square a\ne add c d\nf sqrt e\n"
+        self.write("s.yaml", self.convert(shape + "g neg f\nh max g b\ni sub h f\n").stdout)
+        self.write("x.csv", "x\n4\n")
+        self.assertEqual(self.rows("s.yaml", "x.csv"), [["distance"], ["-8"]])
+        for line in "g add f z", "g add f", "g noise f", "g const x":
+            result = self.convert(shape + line)
+            self.assertEqual((result.returncode, result.stdout), (2, ""))
+            self.assertIn("s.vm:8: error:", result.stderr)
 
 
 if __name__ == "__main__":

@@ -24,13 +24,18 @@ typedef struct {
 typedef struct {
     csv_layout layout;
     size_t expected_names;
-    bool regular, several_columns;
+    bool regular, several_columns, only_numbers;
 } candidate;
 
 const char *csv_header_name(const csv_row *header, size_t cell)
 {
     const char *name = header->cells[cell];
     return cell == 0 && name[0] == '#' && name[1] ? name + 1 + strspn(name + 1, " ") : name;
+}
+
+bool csv_is_fence(const csv_row *row)
+{
+    return row->width == 1 && input_is_fence(row->cells[0]);
 }
 
 static bool is_expected(const char *name, const char *const *expected, size_t *comparisons)
@@ -97,13 +102,14 @@ static size_t find_start(const row_summary *rows, size_t count)
 
 static candidate judge(const row_summary *rows, size_t count, char separator)
 {
-    size_t first = find_start(rows, count), fitting = 0, points = 0, commas = 0;
+    size_t first = find_start(rows, count), fitting = 0, points = 0, commas = 0, texts = 0;
     const row_summary *start = &rows[first];
     for (size_t i = first + 1; i < count; i++)
         fitting += rows[i].width <= start->count && rows[i].count >= start->width;
     for (size_t i = first; i < count; i++) {
         points += rows[i].points;
         commas += rows[i].commas;
+        texts += rows[i].texts;
     }
     /* Spreadsheets turn to semicolons where the comma is decimal. */
     bool comma = commas != points ? commas > points : separator == ';';
@@ -113,7 +119,8 @@ static candidate judge(const row_summary *rows, size_t count, char separator)
                                   width > start->width ? width : start->width},
                        .expected_names = start->expected_names,
                        .regular = 2 * fitting >= count - first - 1,
-                       .several_columns = start->count > 1};
+                       .several_columns = start->count > 1,
+                       .only_numbers = texts == 0};
 }
 
 static bool better_candidate(const candidate *a, const candidate *b)
@@ -125,7 +132,9 @@ static bool better_candidate(const candidate *a, const candidate *b)
         return a->expected_names > b->expected_names;
     if (a->regular != b->regular)
         return a->regular;
-    return a->several_columns > b->several_columns;
+    if (a->several_columns != b->several_columns)
+        return a->several_columns;
+    return a->only_numbers > b->only_numbers; /* in 1,5 2,5 the commas are decimal too */
 }
 
 /* A fault in the text only ends the sample, as it may be due to the separator. */
@@ -134,7 +143,7 @@ static scan_result sample(job *j, csv_scanner *s, const char *const *expected, r
 {
     scan_result result = SCAN_ROW;
     for (*count = 0; *count < SAMPLE_ROWS && (result = csv_scanner_next(j, s)) == SCAN_ROW;)
-        if (s->row.width > 0)
+        if (s->row.width > 0 && !csv_is_fence(&s->row))
             rows[(*count)++] = summarise(&s->row, expected);
     return result;
 }

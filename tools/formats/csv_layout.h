@@ -18,4 +18,7 @@ bool csv_layout_find(job *j, csv_scanner *s, const char *const *expected, csv_la
 /* A cell of the header as a name. NumPy's savetxt() opens its header with "# ". */
 const char *csv_header_name(const csv_row *header, size_t cell);
 
+/* Whether the row is a Markdown fence, and so no part of the table. */
+bool csv_is_fence(const csv_row *row);
+
 #endif

@@ -114,8 +114,10 @@ bool csv_reader_next(job *j, csv_reader *r, const csv_row **row)
 {
     csv_row *next = &r->scanner.row;
     scan_result result;
-    while ((result = csv_scanner_next(j, &r->scanner)) == SCAN_ROW && is_empty(r, next))
-        note(j, r, &r->empty_rows, 0);
+    while ((result = csv_scanner_next(j, &r->scanner)) == SCAN_ROW &&
+           (is_empty(r, next) || csv_is_fence(next)))
+        if (next->width == 0)
+            note(j, r, &r->empty_rows, 0);
     *row = NULL;
     if (result != SCAN_ROW)
         return result == SCAN_END || csv_scanner_fail(j, &r->scanner, result);

@@ -141,3 +141,8 @@ char *input_read_all(job *j, const char *path, size_t most_bytes)
     }
     return ok ? whole : NULL;
 }
+
+bool input_is_fence(const char *line)
+{
+    return line[0] == '`' && line[1] == '`' && line[2] == '`';
+}

@@ -36,4 +36,7 @@ bool input_read_text(job *j, input *in, char *target, size_t size, size_t *count
 /* The whole of a text file, ended by a NUL. */
 char *input_read_all(job *j, const char *path, size_t most_bytes);
 
+/* Whether the line is the ``` that comes along when text is copied from Markdown. */
+bool input_is_fence(const char *line);
+
 #endif

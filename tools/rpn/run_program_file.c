@@ -28,7 +28,7 @@ static void add_line(job *j, program_file *file, char *line, int number)
     while (end > text && strchr(BLANKS, end[-1]))
         end--;
     *end = '\0';
-    if (!*text)
+    if (!*text || input_is_fence(text))
         return;
     size_t same_count = file->count;
     JOB_APPEND(j, file->lines, same_count, (struct program_line){number, (int)(text - line)});
