@@ -17,9 +17,9 @@ const char *default_cache_folder(job *j);
 /* The bytes of the .kgb, in the arena. */
 bool bundle_write(job *j, const kgen_manifest *manifest, kgen_bytes *bytes);
 
-/* Stages NAME.kgb, NAME.kgen.c, NAME.kgen.h, the loose artefacts and any NAME.kgen.md in the folder, and appends
- * their paths to the arena array *paths. The caller commits them. */
-bool stage_outputs(job *j, const spec *s, const kgen_manifest *manifest, const char *folder, const char ***paths,
-                   size_t *path_count);
+/* Stages NAME.kgb, NAME.kgen.c, NAME.kgen.h, the loose artefacts and any NAME.kgen.md in the
+ * folder, and appends their paths to the arena array *paths. The caller commits them. */
+bool stage_outputs(job *j, const spec *s, const kgen_manifest *manifest, const char *folder,
+                   const char ***paths, size_t *path_count);
 
 #endif

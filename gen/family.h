@@ -6,9 +6,10 @@
 
 /* One OpenCL C source, in parts, and the kernels in it. */
 typedef struct {
-    const char *summary;       /* lines for the opening comment: the method, operation counts */
-    const char *definitions;   /* constants, X-macro lists and inline functions; may be NULL */
-    const char *template_path; /* under templates/: "lbm/lbm.cl"; NULL if the definitions include it */
+    const char *summary;     /* lines for the opening comment: the method, operation counts */
+    const char *definitions; /* constants, X-macro lists and inline functions; may be NULL */
+    const char
+        *template_path; /* under templates/: "lbm/lbm.cl"; NULL if the definitions include it */
     const kgen_schedule *schedules;
     size_t schedule_count;
     const kgen_kernel_info *kernels;

@@ -39,8 +39,8 @@ static bool stage_artefact(const output_set *set, const kgen_artefact *artefact)
     return stage_bytes(set, ending, artefact->code);
 }
 
-bool stage_outputs(job *j, const spec *s, const kgen_manifest *manifest, const char *folder, const char ***paths,
-                   size_t *path_count)
+bool stage_outputs(job *j, const spec *s, const kgen_manifest *manifest, const char *folder,
+                   const char ***paths, size_t *path_count)
 {
     if (!*manifest->name || strchr(manifest->name, '/')) {
         fail_input(j, NOWHERE, "'%s' cannot name a file", manifest->name);

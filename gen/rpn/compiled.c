@@ -29,7 +29,8 @@ static bool print_kernel(rpn_parts *parts, const rpn_formulas *f, const ir_build
                                   .argument_count = COUNT_OF(arguments)});
     fprintf(parts->source,
             "\n#define ROW_INPUTS %zu\n#define ROW_OUTPUTS %zu\n#define ROW_CHOICES %zu\n"
-            "#define ROWS_PER_ITEM %u\n#define ROW_GROUP_SIZE %d\n\n#include \"rpn/compiled.cl\"\n\nROW_FUNCTION\n{\n",
+            "#define ROWS_PER_ITEM %u\n#define ROW_GROUP_SIZE %d\n\n#include "
+            "\"rpn/compiled.cl\"\n\nROW_FUNCTION\n{\n",
             f->inputs.count, output_count, counts.others, rows, RPN_COMPILED_GROUP_SIZE);
     bool printed = ir_print(graph, f->outputs, output_count, parts->source);
     fputs("}\n\n", parts->source);

@@ -80,7 +80,8 @@ static bool print_function(job *j, const rpn_opcode *opcode, FILE *includes, FIL
     ir_output outputs[RPN_MOST_OPERANDS * SLOT_LANES + 1];
     size_t count = b ? build_outputs(j, b, opcode, outputs) : 0;
     fprintf(out, "\nMACHINE_OPCODE(%s)\n{\n", rpn_constant_name(j, opcode));
-    bool ok = b && ir_print_includes(b, outputs, count, includes) && ir_print(b, outputs, count, out);
+    bool ok =
+        b && ir_print_includes(b, outputs, count, includes) && ir_print(b, outputs, count, out);
     fputs("}\n", out);
     ir_destroy(b);
     return ok || fail_run(j, "there is not enough memory to print the opcodes");
@@ -131,7 +132,10 @@ static void print_limits(const rpn_table *table, FILE *out)
         pops = opcode->pop_count > pops ? opcode->pop_count : pops;
         pushes = opcode->push_count > pushes ? opcode->push_count : pushes;
     }
-    fprintf(out, "\n#define MACHINE_OPCODES %zu\n#define MACHINE_MOST_POPS %zu\n#define MACHINE_MOST_PUSHES %zu\n", rpn_table_size(table), pops, pushes);
+    fprintf(out,
+            "\n#define MACHINE_OPCODES %zu\n#define MACHINE_MOST_POPS %zu\n#define "
+            "MACHINE_MOST_PUSHES %zu\n",
+            rpn_table_size(table), pops, pushes);
 }
 
 bool rpn_add_drop_in(rpn_parts *parts)

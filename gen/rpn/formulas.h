@@ -12,8 +12,8 @@ enum { NO_INPUT = -1, RPN_COMPILED_GROUP_SIZE = 128 };
 
 typedef struct {
     rpn_table *table;
-    rpn_names *names;    /* the named values come first */
-    int64_t *input_of;   /* for each name, its place among the inputs, or NO_INPUT */
+    rpn_names *names;  /* the named values come first */
+    int64_t *input_of; /* for each name, its place among the inputs, or NO_INPUT */
     size_t value_count;
     rpn_program *programs; /* the named values', then the programs' own */
     size_t program_count;

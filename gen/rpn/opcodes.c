@@ -14,9 +14,9 @@ const char *const rpn_dialect_names[] = {
 /* The first are numbered as the places of errors are. */
 enum { FIELD_HELP = RPN_IN_ALIASES + 1, FIELD_EXAMPLES, FIELD_COUNT };
 static const char *const field_names[] = {
-    [RPN_IN_NAME] = "name",   [RPN_IN_CODE] = "code",        [RPN_IN_STACK] = "stack",
-    [RPN_IN_BODY] = "body",   [RPN_IN_FAILS] = "fails",      [RPN_IN_ALIASES] = "aliases",
-    [FIELD_HELP] = "help",    [FIELD_EXAMPLES] = "examples", [FIELD_COUNT] = NULL};
+    [RPN_IN_NAME] = "name", [RPN_IN_CODE] = "code",        [RPN_IN_STACK] = "stack",
+    [RPN_IN_BODY] = "body", [RPN_IN_FAILS] = "fails",      [RPN_IN_ALIASES] = "aliases",
+    [FIELD_HELP] = "help",  [FIELD_EXAMPLES] = "examples", [FIELD_COUNT] = NULL};
 
 typedef struct {
     const spec_node *node, *fields[FIELD_COUNT];
@@ -89,7 +89,8 @@ static bool read_entry(job *j, written_entry *w, rpn_entry *e)
         read_text(j, w, FIELD_HELP, &e->help) &&
         (!fields[RPN_IN_CODE] || read_code(j, fields[RPN_IN_CODE], &code)) &&
         (!fields[RPN_IN_ALIASES] || texts_read(j, fields[RPN_IN_ALIASES], "aliases", &aliases)) &&
-        (!fields[FIELD_EXAMPLES] || texts_read(j, fields[FIELD_EXAMPLES], "examples", &w->examples));
+        (!fields[FIELD_EXAMPLES] ||
+         texts_read(j, fields[FIELD_EXAMPLES], "examples", &w->examples));
     e->code = (int32_t)code;
     e->aliases = joined(j, &aliases, " ");
     e->examples = joined(j, &w->examples, "; ");
@@ -110,8 +111,9 @@ static bool check_example(job *j, const rpn_table *table, const rpn_opcode *opco
         return true;
     text_stream found;
     rpn_outcome_print(&outcome, text_open(j, &found));
-    fail_input(j, scalar_locate(node, start + example->program.tokens[example->program.count - 1].offset),
-               "%s does not hold: its result is '%s'", what, text_close(j, &found));
+    fail_input(
+        j, scalar_locate(node, start + example->program.tokens[example->program.count - 1].offset),
+        "%s does not hold: its result is '%s'", what, text_close(j, &found));
     return advise(j, "correct the body or the example; round a result to 4 digits or more");
 }
 
@@ -158,7 +160,8 @@ static bool fail_table(job *j, const spec *s, const written_entry *written,
     const written_entry *w = &written[error->index];
     const spec_node *node = w->fields[error->place] ? w->fields[error->place] : w->node;
     location where = node->text ? scalar_locate(node, error->syntax.offset) : node->where;
-    return fail_syntax(j, where, job_format(j, "the opcode %s", word_quote(j, w->fields[RPN_IN_NAME]->text)),
+    return fail_syntax(j, where,
+                       job_format(j, "the opcode %s", word_quote(j, w->fields[RPN_IN_NAME]->text)),
                        &error->syntax);
 }
 

@@ -74,8 +74,8 @@ bool rpn_read_values(job *j, spec *s, const spec_key *key, const spec_node *node
  * lacks an opcode that this needs. */
 static const char *exercise(job *j, const rpn_table *table, const rpn_opcode *opcode, size_t result)
 {
-    bool is_possible =
-        opcode->push_count == 1 || (rpn_has_standard(table, "drop") && rpn_has_standard(table, "swap"));
+    bool is_possible = opcode->push_count == 1 ||
+                       (rpn_has_standard(table, "drop") && rpn_has_standard(table, "swap"));
     text_stream text;
     FILE *out = text_open(j, &text);
     fputs(RPN_MARK, out);
@@ -156,7 +156,8 @@ bool rpn_read_programs(job *j, spec *s, const spec_key *key, const spec_node *no
     texts_store(j, s, "programs.outputs", &f.output_names, node->where);
     texts_store(j, s, "programs.constants", &f.constants, node->where);
     int64_t rows = ok ? choose_rows_per_item(s, &f) : 1;
-    spec_add(j, s, (kgen_parameter){ROWS_PARAMETER, KGEN_PARAMETER_INTEGERS, true, 1, .integers = &rows},
+    spec_add(j, s,
+             (kgen_parameter){ROWS_PARAMETER, KGEN_PARAMETER_INTEGERS, true, 1, .integers = &rows},
              node);
     rpn_formulas_close(&f);
     return ok;

@@ -11,8 +11,10 @@ bool rpn_declare(job *j, const spec *s, const char *prefix, FILE *out)
     rpn_table *table = rpn_spec_table(j, s, NULL);
     if (!table)
         return false;
-    fprintf(out, "\n/* Start a group of rpn_compiled for this many rows. */\n"
-                 "enum { %s_ROWS_PER_GROUP = %u };\n", prefix, RPN_COMPILED_GROUP_SIZE * rpn_rows_per_item(s));
+    fprintf(out,
+            "\n/* Start a group of rpn_compiled for this many rows. */\n"
+            "enum { %s_ROWS_PER_GROUP = %u };\n",
+            prefix, RPN_COMPILED_GROUP_SIZE * rpn_rows_per_item(s));
     fprintf(out, "\n/* The codes of the opcodes. */\nenum %s_opcode {\n", prefix);
     for (size_t i = 0; i < rpn_table_size(table); i++) {
         const rpn_opcode *opcode = rpn_table_at(table, i);

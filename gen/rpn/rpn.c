@@ -8,7 +8,8 @@
 
 /* The compiled programs come last, since their template redefines names. */
 static const char *const part_names[] = {"drop_in", "population", "compiled", NULL};
-static bool (*const part_makers[])(rpn_parts *) = {rpn_add_drop_in, rpn_add_population, rpn_add_compiled};
+static bool (*const part_makers[])(rpn_parts *) = {rpn_add_drop_in, rpn_add_population,
+                                                   rpn_add_compiled};
 
 /* Stored in the order of the table and without repeats, so equal choices give equal bundles. */
 static bool read_kernels(job *j, spec *s, const spec_key *key, const spec_node *node)

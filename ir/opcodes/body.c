@@ -169,7 +169,8 @@ static bool assign(body_reader *r, ir_token name, const char *start, const char 
     bool is_whole;
     const rpn_operand *result = find_result(r->opcode, name, &is_whole);
     if (!result && !is_used_in(end, name) && !is_used_in(r->opcode->entry.fails, name))
-        return ir_refuse(&r->reading, name.start, "name it after '--' in the stack effect, or use it",
+        return ir_refuse(&r->reading, name.start,
+                         "name it after '--' in the stack effect, or use it",
                          "'%s' is set, but is no result and is never used", ir_quote(name).text);
     if (!result || !is_whole || result->type == RPN_SCALAR) {
         const ir_value value = read_formula(r, start, end, -1);

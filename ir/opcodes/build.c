@@ -1,10 +1,13 @@
 /* Runs a program on a stack of expressions. */
+#include "ir/graph.h"
 #include "ir/opcodes/program.h"
 
 #include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { MOST_NODES = 1000000 };
 
 typedef struct {
     ir_builder *b;
@@ -41,7 +44,8 @@ static size_t lane_count(const rpn_value *value)
 static bool push(machine *m, rpn_value value)
 {
     if (m->depth == RPN_MOST_DEPTH)
-        return fail(m, "combine values sooner", "the stack holds at most %d values", RPN_MOST_DEPTH);
+        return fail(m, "combine values sooner", "the stack holds at most %d values",
+                    RPN_MOST_DEPTH);
     m->stack[m->depth++] = value;
     return true;
 }
@@ -95,7 +99,8 @@ static bool verify(machine *m)
     ir_builder *b = m->b;
     for (const rpn_value *value = m->stack; value < m->stack + m->depth; value++)
         for (size_t lane = 0; lane < lane_count(value); lane++) {
-            const ir_value is_finite = ir_less(b, ir_abs(b, value->lanes[lane]), ir_f32(b, INFINITY));
+            const ir_value is_finite =
+                ir_less(b, ir_abs(b, value->lanes[lane]), ir_f32(b, INFINITY));
             m->failed = ir_or(b, m->failed, ir_not(b, is_finite));
         }
     return push_scalar(m, ir_f32(b, 1));
@@ -105,6 +110,9 @@ static bool compute(machine *m, const rpn_opcode *opcode, const rpn_value *opera
 {
     rpn_value results[RPN_MOST_OPERANDS];
     m->failed = ir_or(m->b, m->failed, rpn_apply(m->b, opcode, operands, results));
+    if (m->b->node_count > MOST_NODES)
+        return fail(m, "divide them between several specs",
+                    "the programs have more than %d operations", MOST_NODES);
     for (size_t i = 0; i < opcode->push_count; i++)
         if (!push(m, results[i]))
             return false;

@@ -111,7 +111,8 @@ static bool read_name(parser *p, ir_token word, ir_token name)
 
 static ir_token unquoted(ir_token word)
 {
-    return *word.start == '`' ? (ir_token){TOKEN_NAME, word.start + 1, word.length - 2, NULL} : word;
+    return *word.start == '`' ? (ir_token){TOKEN_NAME, word.start + 1, word.length - 2, NULL}
+                              : word;
 }
 
 /* Infix -------------------------------------------------------------------------------------- */

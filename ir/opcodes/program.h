@@ -41,8 +41,8 @@ typedef enum {
 
 typedef struct {
     rpn_token_kind kind;
-    uint32_t index;         /* of the variable, or of the opcode in its table */
-    float value[RPN_LANES]; /* a number has only the first */
+    uint32_t index;          /* of the variable, or of the opcode in its table */
+    float value[RPN_LANES];  /* a number has only the first */
     uint32_t offset, length; /* in the text */
 } rpn_token;
 

@@ -1,6 +1,6 @@
 /* A table as lines of text, with tabs between fields. The first line has the version of this format
- * and the dialect. Then each opcode has its name and code and, unless it is the standard one of that
- * name, its stack, body, help, examples, aliases and fails. */
+ * and the dialect. Then each opcode has its name and code and, unless it is the standard one of
+ * that name, its stack, body, help, examples, aliases and fails. */
 #ifndef KGEN_IR_OPCODES_STORED_H
 #define KGEN_IR_OPCODES_STORED_H
 

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_SPELLINGS = 4 * RPN_MOST_OPCODES };
+/* The rest of RPN_MOST_OPCODES is for the standard ones, of later releases too. */
+enum { MOST_OWN = 768, MOST_SPELLINGS = 4 * RPN_MOST_OPCODES };
 
 typedef struct {
     const char *text;
@@ -20,7 +21,7 @@ struct rpn_table {
     rpn_opcode *opcodes; /* the spec's own in its order, then the standard ones */
     size_t count;
     rpn_opcode *by_code[RPN_MOST_OPCODES];
-    uint32_t ranks[RPN_MOST_OPCODES]; /* of each opcode in by_code */
+    uint32_t ranks[RPN_MOST_OPCODES];   /* of each opcode in by_code */
     spelling spellings[MOST_SPELLINGS]; /* sorted */
     size_t spelling_count;
     char *lines[RPN_MOST_OPCODES + 1];
@@ -134,7 +135,8 @@ static bool spell_own(maker *m, rpn_opcode *opcode)
                           "two opcodes are named '%s'", name);
     for (size_t length = 0; next_word(&alias, &length);) {
         if (m->table->spelling_count + 4 * rpn_standard_count >= MOST_SPELLINGS - RPN_MOST_OPCODES)
-            return rpn_refuse(m->error, RPN_IN_ALIASES, "remove some", "there are too many aliases");
+            return rpn_refuse(m->error, RPN_IN_ALIASES, "remove some",
+                              "there are too many aliases");
         if (spell(m->table, alias, length, opcode) != opcode)
             return rpn_refuse(m->error, RPN_IN_ALIASES, "remove one of them",
                               "two opcodes are spelt '%.*s'", (int)length, alias);
@@ -147,9 +149,9 @@ static bool add_own(maker *m)
     const rpn_scope scope = {find_any_callee, m};
     for (size_t i = 0; i < m->recipe->entry_count; i++) {
         m->error->index = i;
-        if (i + rpn_standard_count == RPN_MOST_OPCODES)
-            return rpn_refuse(m->error, RPN_IN_NAME, "remove some", "a spec adds at most %zu opcodes",
-                              i);
+        if (i == MOST_OWN)
+            return rpn_refuse(m->error, RPN_IN_NAME, "remove some",
+                              "a spec adds at most %zu opcodes", i);
         rpn_opcode *opcode = &m->table->opcodes[m->table->count++];
         if (!rpn_opcode_define(opcode, &m->recipe->entries[i], RPN_BODY, &scope, m->error) ||
             !spell_own(m, opcode))

@@ -67,7 +67,8 @@ kgen_status kgen_rpn_evaluate(kgen_stream *stream, kgen_program *program, const 
     kgen_grid grid = {0};
     status = check_columns("inputs", inputs, columns.input_count, input_stride, rows, error);
     if (status == KGEN_OK)
-        status = check_columns("outputs", outputs, columns.output_count, output_stride, rows, error);
+        status =
+            check_columns("outputs", outputs, columns.output_count, output_stride, rows, error);
     if (status == KGEN_OK)
         status = kgen_program_kernel(program, "rpn_compiled", NULL, &kernel, error);
     if (status == KGEN_OK)

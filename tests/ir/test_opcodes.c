@@ -82,7 +82,8 @@ static void both_notations_give_the_same_tokens(void **state)
     (void)state;
     static const char *const pairs[][2] = {
         {"-x^2 - -3", "x 2 ^ NEG -3 -"},
-        {"x >= 1 && !Gamma ? gamma(pi) : `a b` % 2e1", "x 1 >= gamma not and pi tgamma `a b` 20 % select"},
+        {"x >= 1 && !Gamma ? gamma(pi) : `a b` % 2e1",
+         "x 1 >= gamma not and pi tgamma `a b` 20 % select"},
         {"X / E + e", "\ufeffvar_x\u00a0E /\r\n\te +"},
     };
     rpn_table *table = create(&(rpn_recipe){0});
@@ -111,9 +112,9 @@ static void both_notations_give_the_same_tokens(void **state)
 static void write_noise(uint64_t *seed, char *text)
 {
     static const char *const pieces[] = {
-        "x",     "y",   "v",    "v.x", "1",     "0.5", "-",  "+",  "*",   " ",    " ",  " ",
-        "(",     ")",   "[",    "]",   ",",     ";",   "=",  "`",  "?",   ":",    "->", "--",
-        "dup ",  "sin", "rot ", "vec", "store", "e",   "\n", "\xff", "[1,2,3]", "y = ", "fails"};
+        "x",    "y",   "v",    "v.x", "1",     "0.5", "-",  "+",    "*",       " ",    " ",    " ",
+        "(",    ")",   "[",    "]",   ",",     ";",   "=",  "`",    "?",       ":",    "->",   "--",
+        "dup ", "sin", "rot ", "vec", "store", "e",   "\n", "\xff", "[1,2,3]", "y = ", "fails"};
     *text = '\0';
     for (uint32_t count = pick(seed, 9); count--;)
         text = stpcpy(text, pieces[pick(seed, COUNT(pieces))]);
@@ -132,8 +133,9 @@ static void any_text_is_read_or_refused_within_it(void **state)
         rpn_names *names = rpn_names_create(false);
         ir_syntax_error error = {0};
         rpn_outcome outcome;
-        accepted += rpn_parse(table, names, (rpn_notation)(i % 2), text, &example.program, &error) &&
-                    rpn_fold(table, &example.program, &outcome, &error);
+        accepted +=
+            rpn_parse(table, names, (rpn_notation)(i % 2), text, &example.program, &error) &&
+            rpn_fold(table, &example.program, &outcome, &error);
         assert_in_range(error.offset, 0, strlen(text));
         rpn_example_read(table, rpn_table_at(table, 2), &(const char *){text}, &example, &error);
         assert_in_range(error.offset, 0, strlen(text));
@@ -144,7 +146,8 @@ static void any_text_is_read_or_refused_within_it(void **state)
         rpn_table_error fault;
         rpn_table *own = rpn_table_create(
             &(rpn_recipe){.entries = &entry, .entry_count = 1, .kept = &entry.name}, &fault);
-        assert_true(own || fault.syntax.offset <= strlen(fault.place == RPN_IN_STACK ? entry.stack : entry.body));
+        assert_true(own || fault.syntax.offset <=
+                               strlen(fault.place == RPN_IN_STACK ? entry.stack : entry.body));
         rpn_table_destroy(own);
     }
     assert_in_range(accepted, 300, 3000);
@@ -158,7 +161,8 @@ static void reordering_changes_no_bit(void **state)
 {
     (void)state;
     static const float edges[] = {0, -0.0f, 1, -1, NAN, INFINITY, -INFINITY, 0.3f};
-    static const ir_operation operations[] = {OP_MIN, OP_MIN, OP_MIN, OP_MIN, OP_MAX, OP_SUB, OP_MUL};
+    static const ir_operation operations[] = {OP_MIN, OP_MIN, OP_MIN, OP_MIN,
+                                              OP_MAX, OP_SUB, OP_MUL};
     enum { ROWS = COUNT(edges) * COUNT(edges) };
     float xs[ROWS], ys[ROWS], before[ROWS], after[ROWS];
     for (size_t row = 0; row < ROWS; row++)
@@ -167,10 +171,11 @@ static void reordering_changes_no_bit(void **state)
         ir_builder *b = ir_create();
         ir_value values[80] = {ir_input(b, IR_F32, "x"), ir_input(b, IR_F32, "y")};
         for (size_t i = 2; i < COUNT(values); i++)
-            values[i] = ir_build(b, operations[pick(&seed, round % 2 ? 4 : COUNT(operations))],
-                                 values[i - 1], values[pick(&seed, i < 12 || i % 9 ? (i + 5) / 6 + 1 : i)],
-                                 IR_NONE);
-        ir_output outputs[] = {{"", values[0]}, {"", values[1]}, {"", values[40]}, {"", values[79]}};
+            values[i] = ir_build(
+                b, operations[pick(&seed, round % 2 ? 4 : COUNT(operations))], values[i - 1],
+                values[pick(&seed, i < 12 || i % 9 ? (i + 5) / 6 + 1 : i)], IR_NONE);
+        ir_output outputs[] = {
+            {"", values[0]}, {"", values[1]}, {"", values[40]}, {"", values[79]}};
         ir_builder *ordered = ir_reorder(b, outputs, COUNT(outputs));
         const void *columns[] = {xs, ys};
         assert_true(ir_evaluate(b, values[79], columns, ROWS, before));

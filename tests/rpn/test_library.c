@@ -94,17 +94,16 @@ static void refuses_columns_that_do_not_fit(void **state)
 {
     application *a = *state;
     const float cells[8] = {0};
-    kgen_buffer *eight = upload(a, cells, sizeof cells), *seven = upload(a, cells, sizeof cells - 1);
+    kgen_buffer *eight = upload(a, cells, sizeof cells),
+                *seven = upload(a, cells, sizeof cells - 1);
     const struct {
         kgen_buffer *inputs, *outputs;
         size_t stride, rows;
         const char *phrase;
-    } calls[] = {{seven, eight, 4, 4, "`inputs` holds 7"},
-                 {eight, seven, 4, 4, "`outputs` holds 7"},
-                 {NULL, eight, 4, 4, "`inputs` holds 0"},
-                 {eight, seven, 2, 3, "less than the 3 rows"},
-                 {eight, seven, SIZE_MAX, 1, "too few"},
-                 {eight, eight, 4, 4, "the same buffer"}};
+    } calls[] = {
+        {seven, eight, 4, 4, "`inputs` holds 7"}, {eight, seven, 4, 4, "`outputs` holds 7"},
+        {NULL, eight, 4, 4, "`inputs` holds 0"},  {eight, seven, 2, 3, "less than the 3 rows"},
+        {eight, seven, SIZE_MAX, 1, "too few"},   {eight, eight, 4, 4, "the same buffer"}};
     for (size_t i = 0; i < sizeof calls / sizeof *calls; i++)
         refused(a,
                 kgen_rpn_evaluate(a->stream, a->program, calls[i].inputs, calls[i].stride,

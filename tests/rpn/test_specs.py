@@ -137,7 +137,12 @@ class Errors(SpecTest):
     def test_calls_cannot_multiply_a_body_without_limit(self):
         entries = ["- {name: f0, stack: x -- y, body: x * x + 1}"]
         entries += [f"- {{name: f{i + 1}, stack: x -- y, body: f{i}(f{i}(x))}}" for i in range(40)]
-        self.assertIn("at most 20000 operations", self.generate("\n".join(["opcodes:", *entries]), 2))
+        program = "programs: {y: {rpn: x" + " f13" * 70 + "}}"
+        said = self.generate("\n".join(["opcodes:", *entries[:14], program]), 2)
+        self.assertIn("more than 1000000 operations", said)
+        self.assertIn(
+            "at most 20000 operations", self.generate("\n".join(["opcodes:", *entries]), 2)
+        )
 
     def test_too_many_opcodes(self):
         entries = "".join(f"\n- {{name: f{i}, stack: x --}}" for i in range(1000))
@@ -173,7 +178,9 @@ class Generated(SpecTest):
         include = harness.SOURCE / "runtime" / "include"
         command = [os.environ.get("CC", "cc"), "-fsyntax-only", "-Wall", "-Werror", "-I", include]
         subprocess.run([*command, self.folder / "use.c"], check=True)
-        self.assertIn(r"| 0x400 | `half` | `x -- y` | \<b\>a\|b\</b\> \*/", self.generated("kgen.md"))
+        self.assertIn(
+            r"| 0x400 | `half` | `x -- y` | \<b\>a\|b\</b\> \*/", self.generated("kgen.md")
+        )
         for ending in "kgen.h", "kgen.md", "opencl.cl":
             self.assertNotIn("entangle", self.generated(ending).lower())
         self.kgen("verify", "my.yaml", "--device", harness.device_names("simulator")[-1])

@@ -64,7 +64,8 @@ static bool write_files(job *j, const invocation *call, generation *g)
     g->files = JOB_NEW(j, word_list, g->count);
     bool ok = folder_create(j, folder);
     for (size_t i = 0; ok && i < g->count; i++)
-        ok = stage_outputs(j, g->specs[i], &g->manifests[i], folder, &g->files[i].items, &g->files[i].count);
+        ok = stage_outputs(j, g->specs[i], &g->manifests[i], folder, &g->files[i].items,
+                           &g->files[i].count);
     return ok && (!depfile || stage_depfile(j, depfile, g)) && commit_outputs(j);
 }
 

@@ -127,7 +127,8 @@ static bool write_literally(agreement *a, const rpn_program *program, size_t row
             memcpy(token.value, value->values[0].lanes, sizeof token.value);
         } else if (token.kind == RPN_TOKEN_VARIABLE) {
             token.kind = RPN_TOKEN_NUMBER;
-            token.value[0] = a->table->inputs[(size_t)a->f.input_of[token.index] * a->table->rows + row];
+            token.value[0] =
+                a->table->inputs[(size_t)a->f.input_of[token.index] * a->table->rows + row];
         }
         if (!rpn_append(a->trial->job, &a->literal, token))
             return false;
@@ -228,8 +229,9 @@ bool rpn_check_agreement(trial *t, const void *data)
 {
     (void)data;
     table_of_rows table;
-    t->judge = rpn_has_kernel(t->bench->bundle, "drop_in") ? "constant folding and the stack machine"
-                                                           : "constant folding";
+    t->judge = rpn_has_kernel(t->bench->bundle, "drop_in")
+                   ? "constant folding and the stack machine"
+                   : "constant folding";
     return make_rows(t, MOST_AGREEING_ROWS, 0, 13, &table) && check_agreement(t, &table);
 }
 
@@ -250,8 +252,8 @@ static const named_number fault_outputs[] = {
     {"remainder", -2},
     {"power_folded", 0.0625f}, /* numexpr 428 */
     {"power", 0.0625f},
-    {"wide_sum", 45150}, /* numexpr 167 */
-    {"types", 32},       /* cuDF 14409 */
+    {"wide_sum", 45150},      /* numexpr 167 */
+    {"types", 32},            /* cuDF 14409 */
     {"logarithm", -INFINITY}, /* libMesh 383 */
     {"own", 6},
     {"d(sign_outside)/d(x)", -6},
@@ -279,7 +281,8 @@ bool rpn_check_faults(trial *t, const void *data)
     if (!check_agreement(t, &table))
         return false;
     text_list names = {(const char **)table.columns.outputs, table.columns.output_count, NULL};
-    for (const named_number *at = fault_outputs; at < fault_outputs + COUNT_OF(fault_outputs); at++) {
+    for (const named_number *at = fault_outputs; at < fault_outputs + COUNT_OF(fault_outputs);
+         at++) {
         size_t i = texts_find(&names, at->name);
         float found = i < names.count ? table.outputs[i] : NAN;
         if (found != at->value)

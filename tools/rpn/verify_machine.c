@@ -135,9 +135,10 @@ static bool check_variables(trial *t)
             continue;
         cases[batch.count] = (machine_case){names[i], .size = 1, .top = {(float)(5 + i)}};
         machine_batch_add(&batch, table, &(rpn_program){0});
-        machine_batch_extend(&batch,
-                             (uint16_t)rpn_table_find(table, names[i], strlen(names[i]))->entry.code);
-        memcpy(batch.instances[batch.count - 1].variables, (float[]){5, 6, 7, 8}, 4 * sizeof(float));
+        machine_batch_extend(
+            &batch, (uint16_t)rpn_table_find(table, names[i], strlen(names[i]))->entry.code);
+        memcpy(batch.instances[batch.count - 1].variables, (float[]){5, 6, 7, 8},
+               4 * sizeof(float));
     }
     rpn_table_destroy(table);
     bool ok = machine_batch_run(t, &batch);
@@ -195,9 +196,10 @@ static bool check_alone(trial *t, const machine_batch *batch, size_t index, cons
     buffer_set set = {.bench = t->bench};
     kgen_buffer *opcodes = buffer_set_add(&set, batch->opcodes + instance->first_opcode,
                                           instance->opcode_count * sizeof(uint16_t));
-    kgen_buffer *scalars = add_pool(&set, batch->scalars, instance->first_scalar, batch->scalar_count);
-    kgen_buffer *vectors = add_pool(&set, batch->vectors, (size_t)RPN_LANES * instance->first_vector,
-                                    batch->vector_floats);
+    kgen_buffer *scalars =
+        add_pool(&set, batch->scalars, instance->first_scalar, batch->scalar_count);
+    kgen_buffer *vectors = add_pool(
+        &set, batch->vectors, (size_t)RPN_LANES * instance->first_vector, batch->vector_floats);
     kgen_buffer *states = buffer_set_add(&set, before, sizeof before);
     kgen_buffer *out = buffer_set_add(&set, before, sizeof tops);
     kgen_argument run[] = {kgen_pass_u32(1),          kgen_pass_buffer(opcodes),

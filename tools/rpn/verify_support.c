@@ -11,7 +11,7 @@
 
 /* Halves for rounding, 13 for Stirling's formula, and an angle that needs the long reduction. */
 static const float edge_values[RPN_EDGE_VALUES] = {
-    0,     -0.0f, FLT_TRUE_MIN, -FLT_MIN, 1e-7f,   0.5f,     -0.5f,    1,         -1, 2,
+    0,     -0.0f, FLT_TRUE_MIN, -FLT_MIN, 1e-7f,   0.5f,     -0.5f,    1,         -1,  2,
     -2.5f, 3,     13,           -88.5f,   1.5e10f, -FLT_MAX, INFINITY, -INFINITY, NAN, FLT_MAX};
 
 float rpn_trial_value(size_t row, size_t place)
@@ -109,7 +109,8 @@ kgen_buffer *buffer_set_add(buffer_set *set, const void *contents, size_t size)
     if (set->status == KGEN_OK)
         set->status = kgen_buffer_create(set->bench->device, size, buffer, &set->error);
     if (set->status == KGEN_OK && contents)
-        set->status = kgen_buffer_write(set->bench->stream, *buffer, 0, contents, size, &set->error);
+        set->status =
+            kgen_buffer_write(set->bench->stream, *buffer, 0, contents, size, &set->error);
     return *buffer;
 }
 
@@ -201,7 +202,8 @@ bool machine_batch_run(trial *t, machine_batch *batch)
     launch.opcodes = buffer_set_add(&set, batch->opcodes, batch->opcode_count * sizeof(uint16_t));
     launch.scalars = buffer_set_add(&set, batch->scalars, batch->scalar_count * sizeof(float));
     launch.vectors = buffer_set_add(&set, batch->vectors, batch->vector_floats * sizeof(float));
-    launch.instances = buffer_set_add(&set, batch->instances, batch->count * sizeof(kgen_rpn_instance));
+    launch.instances =
+        buffer_set_add(&set, batch->instances, batch->count * sizeof(kgen_rpn_instance));
     launch.states = buffer_set_add(&set, NULL, batch->count * sizeof(kgen_rpn_state));
     if (set.status == KGEN_OK)
         set.status = kgen_rpn_run_batch(t->bench->stream, t->bench->program, &launch, &set.error);
