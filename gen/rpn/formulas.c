@@ -95,18 +95,23 @@ static bool note_constant(builder *b, const char *word, size_t length)
            out_of_memory(b->job);
 }
 
+/* Makes room for the names that the parser has added. */
+static rpn_result *variable_at(builder *b, size_t index)
+{
+    while (!b->variables || b->variable_count <= index) {
+        size_t count = b->variable_count;
+        JOB_APPEND(b->job, b->f->input_of, count, NO_INPUT);
+        JOB_APPEND(b->job, b->variables, b->variable_count, (rpn_result){0});
+    }
+    return &b->variables[index];
+}
+
 static bool bind_names(builder *b, const definition *d, const rpn_program *program)
 {
-    job *j = b->job;
-    while (b->variable_count < rpn_names_count(b->f->names)) {
-        size_t count = b->variable_count;
-        JOB_APPEND(j, b->f->input_of, count, NO_INPUT);
-        JOB_APPEND(j, b->variables, b->variable_count, (rpn_result){0});
-    }
     bool ok = true;
     for (size_t i = 0; ok && i < program->count; i++) {
         const rpn_token *token = &program->tokens[i];
-        if (token->kind == RPN_TOKEN_VARIABLE && !b->variables[token->index].value.lanes[0])
+        if (token->kind == RPN_TOKEN_VARIABLE && !variable_at(b, token->index)->value.lanes[0])
             ok = add_input(b, d, token);
         else if (token->kind == RPN_TOKEN_CONSTANT ||
                  (token->kind == RPN_TOKEN_OPCODE && d->is_rpn))
@@ -231,13 +236,13 @@ static bool build_all(builder *b, const definitions *values, const definitions *
     f->programs = JOB_NEW(b->job, rpn_program, f->value_count + programs->names.count);
     if (!add_names(b, &values->names) || !add_names(b, &columns))
         return false;
-    rpn_result result;
+    rpn_result result = {0};
     for (size_t i = 0; i < f->value_count; i++) {
         if (!build_definition(b, values, i, &result))
             return false;
         if (result.value.type == RPN_SCALAR)
             ir_name(f->graph, result.value.lanes[0], "value_%s", values->names.items[i]);
-        b->variables[i] = result;
+        *variable_at(b, i) = result;
     }
     pending_outputs pending = {0};
     for (size_t i = 0; i < programs->names.count; i++)

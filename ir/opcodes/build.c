@@ -81,17 +81,19 @@ static bool check_operands(machine *m, const rpn_opcode *opcode)
                 type_names[!found], opcode->pops[i].name, type_names[found]);
 }
 
-static bool find_slot(machine *m, const rpn_value *number, ir_value **slot)
+/* Stores the value in the slot or, if it is IR_NONE, recalls. */
+static bool use_slot(machine *m, ir_value number, ir_value value)
 {
-    ir_scalar known;
-    if (ir_is_constant(m->b, number->lanes[0], &known))
-        for (int i = 0; i < RPN_SLOTS; i++)
-            if (known.f32 == (float)i) {
-                *slot = &m->slots[i];
-                return true;
-            }
-    return fail(m, "write the slot's number before the opcode",
-                "a slot must be a constant whole number from 0 to %d", RPN_SLOTS - 1);
+    ir_scalar known = {.f32 = -1};
+    ir_is_constant(m->b, number, &known);
+    if (!(known.f32 >= 0 && known.f32 < RPN_SLOTS && known.f32 == floorf(known.f32)))
+        return fail(m, "write the slot's number before the opcode",
+                    "a slot must be a constant whole number from 0 to %d", RPN_SLOTS - 1);
+    ir_value *slot = &m->slots[(int)known.f32];
+    if (!value)
+        return push_scalar(m, *slot ? *slot : ir_f32(m->b, 0));
+    *slot = value;
+    return true;
 }
 
 static bool verify(machine *m)
@@ -125,7 +127,6 @@ static bool run_opcode(machine *m, const rpn_opcode *opcode)
         return false;
     m->depth -= opcode->pop_count;
     const rpn_value *operands = &m->stack[m->depth];
-    ir_value *slot = NULL;
     switch (opcode->kind) {
     case RPN_CLEAR:
         m->depth = 0;
@@ -142,12 +143,9 @@ static bool run_opcode(machine *m, const rpn_opcode *opcode)
     case RPN_VERIFY:
         return verify(m);
     case RPN_STORE:
-        if (!find_slot(m, &operands[1], &slot))
-            return false;
-        *slot = operands[0].lanes[0];
-        return true;
+        return use_slot(m, operands[1].lanes[0], operands[0].lanes[0]);
     case RPN_RECALL:
-        return find_slot(m, &operands[0], &slot) && push_scalar(m, *slot ? *slot : ir_f32(m->b, 0));
+        return use_slot(m, operands[0].lanes[0], IR_NONE);
     case RPN_LITERAL:
     case RPN_VARIABLE:
         return fail(m, "", "'%s' cannot stand among tokens", opcode->entry.name);
@@ -178,10 +176,11 @@ static bool run(machine *m, const rpn_program *program, size_t least, size_t mos
     const size_t room = program->count < RPN_MOST_DEPTH / RPN_MOST_OPERANDS
                             ? program->count * RPN_MOST_OPERANDS + 1
                             : RPN_MOST_DEPTH;
-    m->stack = calloc(2 * room, sizeof *m->stack);
-    if (!m->stack)
+    rpn_value *values = calloc(2 * room, sizeof *values);
+    if (!values)
         return fail(m, "", "out of memory");
-    m->saved = m->stack + room;
+    m->stack = values;
+    m->saved = values + room;
     m->failed = ir_bool(m->b, false);
     bool ok = true;
     for (size_t i = 0; ok && i < program->count && !ir_failure(m->b); i++)
@@ -195,7 +194,7 @@ static bool run(machine *m, const rpn_program *program, size_t least, size_t mos
         *stack = (rpn_stack){.count = m->depth, .failed = m->failed};
         memcpy(stack->values, m->stack, m->depth * sizeof *m->stack);
     }
-    free(m->stack);
+    free(values);
     return ok;
 }
 

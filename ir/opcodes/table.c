@@ -202,7 +202,9 @@ static bool add_standard(maker *m, const rpn_entry *entry)
         opcode->entry.code = entry->code;
     if (!opcode && !is_kept(m->recipe, entry))
         return true;
-    if (!opcode && !(opcode = define_standard(m, entry)))
+    if (!opcode)
+        opcode = define_standard(m, entry);
+    if (!opcode)
         return false;
     spell(m->table, entry->name, strlen(entry->name), opcode);
     const char *alias = entry->aliases;

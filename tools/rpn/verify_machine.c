@@ -8,6 +8,8 @@
 #define TIMES_8(text) text text text text text text text text
 #define FULL_STACK TIMES_8(TIMES_8("1 "))
 
+enum { POOLS = 3 };
+
 typedef enum { PLAIN, THEN_UNKNOWN_CODE, LONE_DOT } twist;
 
 typedef struct {
@@ -78,7 +80,8 @@ static const machine_case **queue_cases(trial *t, machine_batch *batch)
     rpn_table *table = machine_table(t);
     if (!table)
         return NULL;
-    const machine_case **queue = JOB_NEW(t->job, const machine_case *, COUNT_OF(machine_cases));
+    const machine_case **queue =
+        JOB_NEW(t->job, const machine_case *, COUNT_OF(machine_cases) + POOLS);
     rpn_program program = {0};
     for (const machine_case *c = machine_cases; c < machine_cases + COUNT_OF(machine_cases); c++)
         if ((!c->needs || rpn_has_standard(table, c->needs)) &&
@@ -107,18 +110,18 @@ static bool check_state(job *j, const machine_case *c, const kgen_rpn_state *sta
 /* The batch ---------------------------------------------------------------------------------- */
 
 /* Each is the second case, "[1,2,3] 4", sent past the end of one pool. */
-static void queue_overruns(machine_batch *batch, const machine_case **overruns)
+static void queue_overruns(machine_batch *batch, const machine_case **queue)
 {
-    static const machine_case cases[] = {{"past the opcodes", .error = 9006, 0},
-                                         {"past the vectors", .error = 9006, 0},
-                                         {"past the scalars", .error = 9006, 1, {1, 2, 3, 1}}};
+    static const machine_case cases[POOLS] = {{"past the opcodes", .error = 9006, 0},
+                                              {"past the vectors", .error = 9006, 0},
+                                              {"past the scalars", .error = 9006, 1, {1, 2, 3, 1}}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         kgen_rpn_instance instance = batch->instances[1];
         instance.first_opcode = i == 0 ? (uint32_t)batch->opcode_count - 1 : instance.first_opcode;
         instance.first_vector = i == 1 ? UINT32_MAX : instance.first_vector;
         instance.first_scalar = i == 2 ? (uint32_t)batch->scalar_count : instance.first_scalar;
+        queue[batch->count] = &cases[i];
         JOB_APPEND(batch->job, batch->instances, batch->count, instance);
-        overruns[i] = &cases[i];
     }
 }
 
@@ -152,14 +155,13 @@ bool rpn_check_errors(trial *t, const void *data)
     (void)data;
     t->judge = "Knowledge3D's error codes";
     machine_batch batch = {.job = t->job};
-    const machine_case **queue = queue_cases(t, &batch), *overruns[3];
+    const machine_case **queue = queue_cases(t, &batch);
     if (!queue)
         return false;
-    size_t count = batch.count;
-    queue_overruns(&batch, overruns);
+    queue_overruns(&batch, queue);
     bool ok = machine_batch_run(t, &batch);
     for (size_t i = 0; ok && i < batch.count; i++)
-        ok = check_state(t->job, i < count ? queue[i] : overruns[i - count], &batch.states[i]);
+        ok = check_state(t->job, queue[i], &batch.states[i]);
     return ok && check_variables(t);
 }
 

@@ -50,8 +50,10 @@ bool rpn_check_examples(trial *t, const void *data)
     for (size_t i = 0; ok && i < rpn_table_size(table); i++)
         ok = queue_examples(table, rpn_table_at(table, i), &batch, &queue);
     rpn_table_destroy(table);
-    if (ok && batch.count == 0)
-        t->skipped = "no opcode has an example";
+    if (!queue) {
+        t->skipped = ok ? "no opcode has an example" : NULL;
+        return ok;
+    }
     ok = ok && machine_batch_run(t, &batch);
     for (size_t i = 0; ok && i < batch.count; i++) {
         const rpn_example *example = &queue[i].example;
