@@ -12,11 +12,11 @@ static const struct {
     uint32_t suits;
     int64_t rows, batch;
     int64_t groups_per_unit; /* that are launched; those that finish early make way for others */
-    uint32_t resident;       /* groups for which population_run leaves registers; 0 for any */
+    uint32_t resident, resident_with_gradients; /* groups to leave registers for; 0 for any */
 } schedules[] = {
-    {"warp", KGEN_CLASS_NVIDIA_GPU, 16, 2, 256, 20},
-    {"wavefront", KGEN_CLASS_AMD_GPU | KGEN_CLASS_OTHER_GPU, 8, 2, 128, 0},
-    {"cpu", KGEN_CLASS_CPU, POPULATION_BLOCK, 1, 16, 0},
+    {"warp", KGEN_CLASS_NVIDIA_GPU, 16, 2, 240, 24, 16},
+    {"wavefront", KGEN_CLASS_AMD_GPU | KGEN_CLASS_OTHER_GPU, 8, 2, 128, 0, 0},
+    {"cpu", KGEN_CLASS_CPU, POPULATION_BLOCK, 1, 16, 0, 0},
 };
 
 /* clang-format off */
@@ -31,7 +31,7 @@ static const struct {
     WORDS_IN("entries"), WORDS_IN("steps"), FLOATS_IN("constants"), WORDS_IN("needs"),       \
         FLOATS_IN("table"), FLOATS("workspace"), FLOATS("results"), NUMBER("program_count"), \
         NUMBER("column_stride"), NUMBER("first_row"), NUMBER("rows"), NUMBER("loss"),        \
-        NUMBER("workspace_blocks")
+        NUMBER("workspace_blocks"), NUMBER("wave")
 
 static const kgen_argument_info run_arguments[] = {RUN_ARGUMENTS, NUMBER("result_stride")};
 static const kgen_argument_info differentiate_arguments[] = {RUN_ARGUMENTS, NUMBER("sums_each")};
@@ -74,7 +74,8 @@ static void add_kernels(rpn_parts *parts)
         JOB_APPEND(j, parts->schedules, parts->schedule_count, schedule);
         uint32_t items = (uint32_t)(POPULATION_BLOCK / schedules[i].rows);
         ADD_KERNEL(parts, run, schedule.name, items, schedules[i].resident);
-        ADD_KERNEL(parts, differentiate, schedule.name, items, 0);
+        ADD_KERNEL(parts, differentiate, schedule.name, items,
+                   schedules[i].resident_with_gradients);
     }
     ADD_KERNEL(parts, translate, NULL, POPULATION_GROUP, 0);
     ADD_KERNEL(parts, add_up, NULL, POPULATION_GROUP, 0);

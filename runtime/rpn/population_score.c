@@ -40,6 +40,10 @@ static kgen_status run(kgen_rpn_population *p, launch_range range, uint32_t loss
         compute_units(p) * (with_gradients ? GRADIENT_WORKSPACE_PER_UNIT : WORKSPACE_PER_UNIT);
     size_t blocks = greatest(needed, least(groups * needed, usual));
     RETURN_IF_FAILED(reserve(p, BUFFER_WORKSPACE, blocks * POPULATION_BLOCK, error));
+    const char *name = with_gradients ? "population_differentiate" : "population_run";
+    kgen_kernel *kernel;
+    RETURN_IF_FAILED(kgen_program_kernel(p->program, name, p->schedule, &kernel, error));
+    size_t wave = compute_units(p) * greatest(kgen_kernel_describe(kernel)->groups_per_unit, 1);
     kgen_argument arguments[] = {pass(p, BUFFER_ENTRIES),
                                  pass(p, BUFFER_STEPS),
                                  pass(p, BUFFER_CONSTANTS),
@@ -53,9 +57,9 @@ static kgen_status run(kgen_rpn_population *p, launch_range range, uint32_t loss
                                  pass_count(range.rows),
                                  pass_count(loss),
                                  pass_count(blocks),
+                                 pass_count(wave),
                                  pass_count(with_gradients ? sums_each(p) : range.data->rows)};
-    return POPULATION_LAUNCH(p, with_gradients ? "population_differentiate" : "population_run",
-                             groups, arguments, error);
+    return POPULATION_LAUNCH(p, name, groups, arguments, error);
 }
 
 static kgen_status check_columns(const kgen_rpn_population *p, size_t column_count,

@@ -20,7 +20,9 @@ enum { POPULATION_MSE = 1, POPULATION_MAE = 2 }; /* as in kgen_rpn_loss */
 #endif
 
 /* Only the device knows how much of the workspace a group needs. As many groups as fit share the
- * tasks out, and the others have none. Neighbouring tasks are on one block, which stays cached. */
+ * tasks out, and the others have none. They are a multiple of `wave`, the number that the device
+ * runs at once, so that it is never left with a few. Neighbouring tasks are on one block, which
+ * stays cached. */
 typedef struct {
     uint first, stride, end;
     __global float *workspace;
@@ -32,10 +34,12 @@ KGEN_INLINE uint population_blocks(uint rows)
 }
 
 KGEN_INLINE population_tasks population_share_out(uint task_count, __global float *workspace,
-                                                  uint workspace_blocks, uint blocks_each)
+                                                  uint workspace_blocks, uint blocks_each,
+                                                  uint wave)
 {
     const uint group = (uint)get_group_id(0);
-    const uint groups = min((uint)get_num_groups(0), workspace_blocks / max(blocks_each, 1u));
+    const uint room = workspace_blocks / max(blocks_each, 1u);
+    const uint groups = min((uint)get_num_groups(0), room > wave ? room / wave * wave : room);
     const population_tasks tasks = {group, groups, group < groups ? task_count : 0,
                                     workspace + (ulong)group * blocks_each * POPULATION_BLOCK};
     return tasks;
@@ -82,7 +86,7 @@ population_run(__global const uint *entries, __global const uint *steps,
                __global const float *constants, __global const uint *needs,
                __global const float *table, __global float *workspace, __global float *results,
                uint program_count, uint column_stride, uint first_row, uint rows, uint loss,
-               uint workspace_blocks, uint result_stride)
+               uint workspace_blocks, uint wave, uint result_stride)
 {
 #if POPULATION_IS_WANTED
     __local float4 parked[POPULATION_BLOCK / 4], staged[2 * POPULATION_BLOCK / 4];
@@ -90,7 +94,7 @@ population_run(__global const uint *entries, __global const uint *steps,
     const uint item = (uint)get_local_id(0);
     const uint batches = (program_count + POPULATION_BATCH - 1) / POPULATION_BATCH;
     const population_tasks tasks = population_share_out(
-        batches * population_blocks(rows), workspace, workspace_blocks, needs[NEEDED_SLOTS]);
+        batches * population_blocks(rows), workspace, workspace_blocks, needs[NEEDED_SLOTS], wave);
 
     for (uint task = tasks.first; task < tasks.end; task += tasks.stride) {
         const uint block = task / batches, first = task % batches * POPULATION_BATCH;
@@ -128,7 +132,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK_ITEMS, 1, 1))) void populatio
     __global const uint *entries, __global const uint *steps, __global const float *constants,
     __global const uint *needs, __global const float *table, __global float *workspace,
     __global float *results, uint program_count, uint column_stride, uint first_row, uint rows,
-    uint loss, uint workspace_blocks, uint sums_each)
+    uint loss, uint workspace_blocks, uint wave, uint sums_each)
 {
 #if POPULATION_IS_WANTED
     __local float4 parked[POPULATION_BLOCK / 4], staged[3 * POPULATION_BLOCK / 4];
@@ -136,7 +140,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK_ITEMS, 1, 1))) void populatio
     const uint share_blocks = population_blocks(sums_each * BLOCK_ITEMS);
     const population_tasks tasks =
         population_share_out(program_count * population_blocks(rows), workspace, workspace_blocks,
-                             share_blocks + 2 * slot_count + needs[NEEDED_TAPE]);
+                             share_blocks + 2 * slot_count + needs[NEEDED_TAPE], wave);
 
     for (uint task = tasks.first; task < tasks.end; task += tasks.stride) {
         const uint block = task / program_count;
