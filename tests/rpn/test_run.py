@@ -4,13 +4,16 @@ import csv
 import json
 import os
 import subprocess
+import sys
 
 import numpy as np
-from harness import EXAMPLES, KGEN, KgenTest, device_names, environment, main
+from harness import EXAMPLES, KGEN, SOURCE, KgenTest, device_names, environment, main
+from support.bundles import plant
 
 SUM = "family: rpn\nprograms:\n  sum: first + 2 * second\n"
 FITS = "x\n2 * x + 1\nrpn: x x mul\n"
 LINE = "x,note,y\n0,a,1\n1,b,3\n2,c,5\n3,d,7\n"
+QUICK_TO_BUILD = "sim:sm_90"
 
 
 def mix(x):
@@ -36,9 +39,9 @@ class RunTest(KgenTest):
         self.write("spec.yaml", json.dumps({"family": "rpn", "programs": programs}))
         return "spec.yaml"
 
-    def rows(self, *arguments):
+    def rows(self, *arguments, device=QUICK_TO_BUILD):
         """The rows that the run writes. Its warnings are left in self.said."""
-        self.said = self.kgen("run", *arguments, "-o", "out.csv").stderr
+        self.said = self.kgen("run", *arguments, "--device", device, "-o", "out.csv").stderr
         with (self.folder / "out.csv").open(newline="") as stream:
             return list(csv.reader(stream))
 
@@ -49,7 +52,9 @@ class RunTest(KgenTest):
         """A bad run says why and what to do, and changes no file."""
         self.write("out.csv", "kept")
         before = self.snapshot()
-        said = self.kgen("run", *arguments.split(), "-o", "out.csv", status=2).stderr
+        said = self.kgen(
+            "run", *arguments.split(), "--device", QUICK_TO_BUILD, "-o", "out.csv", status=2
+        ).stderr
         for phrase in (*phrases, "note: "):
             self.assertIn(phrase, said)
         self.assertEqual(self.snapshot(), before)
@@ -83,8 +88,8 @@ class Compiled(RunTest):
         self.assertEqual(self.column("rpn", "all.csv", "--programs", "f.txt"), ["206.5"])
         self.assertAlmostEqual(float(self.column(spec, "some.csv")[0]), 6.5 + 100 * np.e, 3)
         self.assertIn("'e' is built in, and is not the column 'E'", self.said)
-        self.kgen(spec, "--target", "opencl", "-o", ".")
-        self.refused("spec.kgb all.csv --device opencl", "column 'e'", "columns: [e]")
+        self.kgen(spec, "--target", "sm_90", "-o", ".")
+        self.refused("spec.kgb all.csv", "built in", "columns: ['e', 'pi']")
 
     def test_letter_case(self):
         self.write("upper.csv", "SECOND,First\n1,3\n")
@@ -128,17 +133,21 @@ class Compiled(RunTest):
         named = "--columns", "second, first"
         self.assertEqual(self.column("sum.yaml", "plain.npy", "plain.npy", *named), ["4", "10"] * 2)
         self.assertEqual(self.column("sum.yaml", "first.npy", "second.npy", *named), ["5", "8"])
+        both = "plain.npy", "plain.npy", "--columns", "first,a,b,second"
+        self.assertEqual(self.column("sum.yaml", *both), ["5", "11"])
         self.refused("sum.yaml plain.npy", "'x0', 'x1'", "--columns")
         self.refused("sum.yaml plain.npy --columns first", "1 name, but 2")
         self.refused("sum.yaml first.npy c.csv", "c.csv: error: the table ends after 1 row")
         self.refused("sum.yaml a.csv c.csv", "column 2 of a.csv", "column 1 of c.csv")
 
     def test_no_input_is_overwritten(self):
-        self.write("a.csv", "first,second\n1,2\n")
-        self.write("p.txt", "first")
+        self.write("a.csv", "theta,sigma\n1,2\n")
+        self.write("p.txt", "theta")
         before = self.snapshot()
         for more in ["-o", "a.csv"], ["-o", "p.txt", "--programs", "p.txt"]:
-            said = self.kgen("run", "sum.yaml", "a.csv", *more, status=2).stderr
+            said = self.kgen(
+                "run", "rpn", "a.csv", *more, "--device", QUICK_TO_BUILD, status=2
+            ).stderr
             self.assertIn("overwrite an input", said)
         self.assertEqual(self.snapshot(), before)
 
@@ -192,6 +201,7 @@ class Programs(RunTest):
             "\ufeff" + FITS.replace("\n", "\r\n"),
             FITS.replace("\n", "\r").rstrip(),
             FITS.encode("utf-16"),
+            f"```\n{FITS}```\n",
             "# guesses\n\n\t" + FITS.replace("\n", "  # one\n \n  "),
             FITS.upper().replace("RPN", "Rpn"),
         ):
@@ -202,7 +212,7 @@ class Programs(RunTest):
         self.assertEqual([row[0] for row in rows], ["inf", "inf", "0", "inf", "inf", "inf"])
         places = [row[1].partition(",")[0] for row in rows]
         self.assertEqual(places, ["line 2", "line 3", "", "line 5", "line 6", ""])
-        for phrase in "p.txt:2:7: warning:", "'note'", "4 of the 6 programs cannot run":
+        for phrase in "p.txt:2:7: warning:", "x, note, y", "4 of the 6 programs cannot run":
             self.assertIn(phrase, self.said)
 
     def test_nothing_to_score(self):
@@ -218,7 +228,8 @@ class Programs(RunTest):
 
     def test_values_under_names_that_stay_text(self):
         self.write("p.txt", "-x\nmax(x, 2)\n=x\nsmoothstep(0, 2, x)\n")
-        rows = self.rows(EXAMPLES / "formulas.yaml", "line.csv", "--programs", "p.txt")
+        spec = EXAMPLES / "formulas.yaml", "--set", "programs=[]", "--set", "keep=[neg, max]"
+        rows = self.rows(*spec, "line.csv", "--programs", "p.txt")
         self.assertEqual(rows[0], ["'-x", "max(x, 2)", "'=x", "smoothstep(0, 2, x)"])
         self.assertEqual(rows[2], ["-1", "2", "nan", "0.5"])
 
@@ -248,7 +259,7 @@ class ReportedFaults(RunTest):
         for device in device_names():
             for path in [spec], ["rpn", "--programs", "p.txt"]:
                 with self.subTest(device=device, path=path):
-                    row = self.rows(*path, "t.csv", "--device", device)[1]
+                    row = self.rows(*path, "t.csv", device=device)[1]
                     self.assertEqual(row, list(cases.values()))
 
 
@@ -261,15 +272,15 @@ class Pieces(RunTest):
         self.write("one.txt", "first + 2 * second")
         self.write("two.txt", "first + 2 * second\nthird")  # another column: shorter pieces
         expected = table[:, 0] + 2 * table[:, 1]
-        run = "run", "sum.yaml", "--columns", "first,second,third", "-o", "out.npy"
-        for more in ["t.npy"], ["head.npy", "tail.npy", "--programs", "one.txt"]:
+        run = "run", "--columns", "first,second,third", "-o", "out.npy"
+        for more in ["sum.yaml", "t.npy"], ["rpn", "head.npy", "tail.npy", "--programs", "one.txt"]:
             self.assertEqual(
                 self.kgen_json(*run, *more)["digest"], digest_of_first_column(expected)
             )
             np.testing.assert_array_equal(np.load(self.folder / "out.npy")[:, 0], expected)
         losses = []
         for programs in "one.txt", "two.txt":
-            self.kgen(*run, "t.npy", "--programs", programs, "--fit", "first")
+            self.kgen(*run, "rpn", "t.npy", "--programs", programs, "--fit", "first")
             losses.append(np.load(self.folder / "out.npy")[0])
         self.assertEqual(losses[0], losses[1])
         self.assertAlmostEqual(losses[0], np.mean((expected - table[:, 0]).astype("f8") ** 2), 5)
@@ -277,7 +288,7 @@ class Pieces(RunTest):
     def peak_bytes(self, millions, *arguments):
         """Of a run whose table arrives through a pipe."""
         with subprocess.Popen(
-            [KGEN, "run", "sum.yaml", "-", "--json", *arguments],
+            [KGEN, "run", *arguments, "-", "--json"],
             cwd=self.folder,
             env=environment({"ASAN_OPTIONS": "quarantine_size_mb=0"}),
             stdin=subprocess.PIPE,
@@ -292,7 +303,10 @@ class Pieces(RunTest):
 
     def test_memory_does_not_grow_with_the_rows(self):
         self.write("p.txt", "first")
-        for more in ["-o", "out.csv"], ["--programs", "p.txt", "--fit", "second"]:
+        for more in (
+            ["sum.yaml", "-o", "out.csv"],
+            ["rpn", "--programs", "p.txt", "--fit", "second"],
+        ):
             self.peak_bytes(1, *more)  # a driver that compiles needs more the first time
             growth = self.peak_bytes(8, *more) - self.peak_bytes(2, *more)
             self.assertLess(growth, 6_000_000 * 2)  # half of one column of the added rows
@@ -305,6 +319,30 @@ class Bench(RunTest):
         (result,) = report["results"]
         self.assertEqual((result["case"], result["unit"]), ("sum 100001 rows", "GB/s"))
         self.assertAlmostEqual(result["rate"] * 1e9 * result["seconds"], 12 * 100001, 2)
+
+    def test_a_wrong_result_gets_no_rate(self):
+        device = device_names("cpu")[0]
+        self.kgen("sum.yaml", "--set", "kernels=[compiled]", "--target", "opencl", "-o", ".")
+        plant(self.folder / "sum.kgb", self.folder / "wrong.kgb", "opencl", b"2.0f", b"2.000001f")
+        result = self.kgen("bench", "wrong.kgb", "--set", "rows=999", "--device", device, status=1)
+        self.assertIn("sum differs from the host's result", result.stderr)
+        self.assertEqual(result.stdout, "")
+
+
+class Shapes(RunTest):
+    def convert(self, shape):
+        command = [sys.executable, SOURCE / "tools/rpn/vm_to_spec.py", self.write("s.vm", shape)]
+        return subprocess.run(command, capture_output=True, text=True, check=False)
+
+    def test_a_shape_becomes_a_spec(self):
+        shape = "# a ring\r\na var-x\nb const -3\nc square b\nd square a\ne add c d\nf sqrt e\n"
+        self.write("s.yaml", self.convert(shape + "g neg f\nh max g b\ni sub h f\n").stdout)
+        self.write("x.csv", "x\n4\n")
+        self.assertEqual(self.rows("s.yaml", "x.csv"), [["distance"], ["-8"]])
+        for line in "g add f z", "g add f", "g noise f", "g const x":
+            result = self.convert(shape + line)
+            self.assertEqual((result.returncode, result.stdout), (2, ""))
+            self.assertIn("s.vm:8: error:", result.stderr)
 
 
 if __name__ == "__main__":
