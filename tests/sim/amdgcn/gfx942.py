@@ -4,6 +4,7 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+
 from harness import BUILD, environment
 
 

@@ -81,9 +81,10 @@ PAIR(f64)
         return both.value != both.value ? (type)__builtin_nanf("") : both.value; \
     }
 FLOAT_HELPERS(f16, u16)
-FLOAT_HELPERS(f32, u32) FLOAT_HELPERS(f64, u64)
+FLOAT_HELPERS(f32, u32)
+FLOAT_HELPERS(f64, u64)
 
-    INLINE f16 to_half(f32 x)
+INLINE f16 to_half(f32 x)
 {
     SEPARATE(x);
     return (f16)x;

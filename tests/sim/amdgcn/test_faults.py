@@ -6,8 +6,9 @@ import unittest
 from pathlib import Path
 
 import gfx942
-import harness
 import numpy as np
+
+import harness
 
 SOURCE = Path(__file__).with_name("faults.cl").read_text()
 EARLY = "is used before an s_waitcnt"

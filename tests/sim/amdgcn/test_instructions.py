@@ -4,8 +4,9 @@ manual; and division, square roots and approximations against NumPy."""
 import itertools
 
 import gfx942
-import harness
 import numpy as np
+
+import harness
 
 LANE = np.arange(64)
 COLUMN = LANE % 16
@@ -67,6 +68,9 @@ WITHIN_LANES = {
     "v_mov_b32 v20, %1; v_mov_b32 v21, 0; v_swap_b32 v20, v21; v_sub_u32 %0, v21, v20": A,
     "v_accvgpr_write_b32 a0, %1; v_accvgpr_mov_b32 a1, a0; v_accvgpr_read_b32 %0, a1": A,
     "v_mov_b32 v21, %2; s_set_gpr_idx_on 1, gpr_idx(SRC0); v_mov_b32 %0, v20; s_set_gpr_idx_off": B,
+    "v_cmp_class_f16 vcc, -1.0, 8; v_cndmask_b32 %0, 0, 1, vcc": 1,
+    "v_frexp_mant_f64 v[20:21], -4.0; v_mov_b32 %0, v21": 0xBFE00000,
+    "v_fract_f64 v[20:21], -0.5; v_frexp_exp_i32_f64 %0, v[20:21]": 0,
     "v_mov_b32 %0, 1; s_call_b64 s[20:21], 1; s_branch 2; v_add_u32 %0, 2, %0;"
     " s_setpc_b64 s[20:21]": 3,
 }
@@ -123,6 +127,23 @@ VECTOR = [
     ("v_floor_f16", [half(-1.5)], half(-2)),
     ("v_fract_f16", [half(-1.25)], half(0.75)),
     ("v_max_f16", [half(-1), half(2)], half(2)),
+    ("v_min_f16", [half(-1), half(2)], half(-1)),
+    ("v_subrev_f16", [half(1), half(3)], half(2)),
+    ("v_ceil_f16", [half(-1.5)], half(-1)),
+    ("v_rndne_f16", [half(2.5)], half(2)),
+    ("v_frexp_mant_f16", [half(12)], half(0.75)),
+    ("v_frexp_exp_i16_f16", [half(0.2)], 0xFFFE),
+    ("v_min3_f16", [half(3), half(2), half(1)], 0xAABB0000 | half(1)),
+    ("v_max3_f16", [half(1), half(3), half(2)], 0xAABB0000 | half(3)),
+    ("v_med3_f16", [half(1), half(3), half(2)], 0xAABB0000 | half(2)),
+    ("v_min3_f32", [single(3), single(2), single(1)], single(1)),
+    ("v_pack_b32_f16 op_sel:[1,0,0]", [halves(1, 2), halves(3, 4)], halves(2, 3)),
+    ("v_cvt_f32_ubyte1", [0x04030201], single(2)),
+    ("v_cvt_f32_ubyte3", [0xFF030201], single(255)),
+    ("v_sqrt_f16", [half(9)], half(3)),
+    ("v_rsq_f16", [half(4)], half(0.5)),
+    ("v_exp_f16", [half(3)], half(8)),
+    ("v_log_f16", [half(8)], half(3)),
     ("v_rcp_f16", [half(4)], half(0.25)),
     ("v_div_fixup_f16", [half(7), 0, half(-1)], 0xAABB0000 | half(-np.inf)),
     ("v_pk_fma_f16 neg_hi:[0,0,1]", [halves(2, 3), halves(4, 5), halves(1, 1)], halves(9, 14)),
@@ -160,6 +181,18 @@ SCALAR = [
     ("s_nand_b32 s20, s22, s24", [0xFFFFFFFF, 0xFFFFFFFF], 0, 0),
     ("s_mov_b32 m0, 2; s_nop 0; s_movrels_b32 s20, s22", [1, 7], 7, 1),
     ("s_mov_b32 m0, 1; s_nop 0; s_movreld_b32 s22, 9; s_mov_b32 s20, s23", [1], 9, 1),
+    ("s_cmov_b32 s20, s22", [4], 4, 1),
+    ("s_nor_b32 s20, s22, s24", [1, 2], -4, 1),
+    ("s_bcnt0_i32_b32 s20, s22", [7], 29, 1),
+    ("s_ff0_i32_b64 s20, s[22:23]", [2**35 - 1], 35, 1),
+    ("s_bfe_u64 s[20:21], s[22:23], s24", [0xE << 40, 3 << 16 | 40], 6, 1),
+    ("s_bitcmp1_b64 s[22:23], s24", [1 << 40, 8], OLD, 0),
+    (
+        "s_xor_saveexec_b64 s[24:25], s[22:23]; s_mov_b32 s20, exec_lo; s_mov_b64 exec, -1",
+        [5],
+        -6,
+        1,
+    ),
     ("s_cmovk_i32 s20, 0xfff0", [], -16, 1),
     ("s_cmpk_lt_u32 s22, 0xffff", [0x10000], OLD, 0),
     ("s_cmpk_gt_i32 s22, 0xffff", [0], OLD, 1),
@@ -199,6 +232,10 @@ def table():
         cases[text] = 5
         cases[f"{text}; ds_read_b32 %0, %4{WAIT}"] = result
 
+    # Two addresses at once: the lane's own cell, and the one 64 words on.
+    text = "ds_write2st64_b32 %4, %1, %2 offset1:1; ds_read2_b32 v[20:21], %4 offset0:64"
+    cases[f"{text}{WAIT}; v_sub_u32 %0, v20, v21"] = B - A
+
     # Flat addresses reach local, private and global memory.
     for aperture, offset in [("shared", "%4"), ("private", "%5")]:
         text = (
@@ -219,7 +256,7 @@ TABLE_KERNEL = """
           "v20", "v21", "v22", "a0", "a1", "s20", "s21", "s22", "s23", "s24", "s25", "scc");   \\
     data[(number + 2) * 64 + lane] = result; }
 __kernel void run(__global uint *data) {
-    __local uint cells[64];
+    __local uint cells[128];
     uint own, lane = get_local_id(0), a = data[lane], b = data[64 + lane];
 """
 
@@ -291,6 +328,13 @@ class Instructions(harness.KgenTest):
             self.assertGreater(np.mean(one != other, axis=1).min(), 0.2)
             ulps = np.abs(one - exact) / np.spacing(np.abs(np.float32(exact)))
             self.assertTrue(0.5 < ulps.max() <= 1)
+
+    def test_the_sine_and_cosine_count_in_turns(self):
+        operands = np.random.default_rng(4).uniform(-3, 3, (2, 256)).astype(np.float32)
+        calls = "__builtin_amdgcn_sinf(a)", "__builtin_amdgcn_cosf(b)"
+        (found,) = self.arithmetic(*calls, operands, [1])
+        a, b = 2 * np.pi * operands.astype(float)
+        np.testing.assert_allclose(found, [np.sin(a), np.cos(b)], rtol=0, atol=2**-22)
 
 
 if __name__ == "__main__":

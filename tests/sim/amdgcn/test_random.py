@@ -9,9 +9,10 @@ import subprocess
 from pathlib import Path
 
 import gfx942
-import harness
 import numpy as np
 import random_kernel
+
+import harness
 
 HOST_OPTIONS = ["-shared", "-fPIC", "-ffp-contract=off", "-fno-strict-aliasing", "-w", "-x", "c"]
 
