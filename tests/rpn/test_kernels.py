@@ -96,7 +96,9 @@ class Code(harness.KgenTest):
     def test_the_drop_in_kernel_has_the_arguments_of_its_host(self):
         ptx = bundles.artefact(SMALL, "sm_75").decode()
         parameters = re.search(r"\.entry modular_rpn_geometric_kernel\((.*?)\)", ptx, re.DOTALL)[1]
-        self.assertEqual(re.findall(r"\.param \.\w(\d+)", parameters), "32 64 64 64 64 32".split())
+        self.assertEqual(
+            " ".join(re.findall(r"\.param \.\w(\d+)", parameters)), "32 64 64 64 64 32"
+        )
 
 
 if __name__ == "__main__":

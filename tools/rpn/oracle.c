@@ -69,7 +69,11 @@ static double complex orbit(double complex c, double height, double steps)
 
 /* X(name, ulps, results) over the operands a, b, c... */
 #define FOR_EACH_MEANING(X) \
-    X("dup", 0, a, a) X("swap", 0, b, a) X("drop", 0, 0) X("over", 0, a, b, a) X("rot", 0, b, c, a) \
+    X("dup", 0, a, a) \
+    X("swap", 0, b, a) \
+    X("drop", 0, 0) \
+    X("over", 0, a, b, a) \
+    X("rot", 0, b, c, a) \
     X("add", 0, a + b) \
     X("sub", 0, a - b) \
     X("mul", 0, a * b) \
@@ -150,7 +154,8 @@ static double complex orbit(double complex c, double height, double steps)
     X("translate", 0, a + d, b + e, c + f) \
     X("delta_apply", 0, a + d, b + e, c + f) \
     X("scale", 0, a * d, b * d, c * d) \
-    X("collapse", 0, fabs(a) < fabs(d) ? 0 : a, fabs(b) < fabs(d) ? 0 : b, fabs(c) < fabs(d) ? 0 : c) \
+    X("collapse", 0, fabs(a) < fabs(d) ? 0 : a, fabs(b) < fabs(d) ? 0 : b, \
+      fabs(c) < fabs(d) ? 0 : c) \
     X("adaptive_dim", 0, a, round(d) >= 2 ? b : 0, round(d) >= 3 ? c : 0) \
     X("prototype_load", 0, prototype(a, 0), prototype(a, 1), prototype(a, 2)) \
     X("tfuse", NEAR_ONE, (a + d) / 2, (b + e) / 2, (c + f) / 2) \
@@ -160,9 +165,11 @@ static double complex orbit(double complex c, double height, double steps)
     X("mag", NEAR_ONE, hypot(a, hypot(b, c))) \
     X("norm", NEAR_ONE, unit(a, a, b, c), unit(b, a, b, c), unit(c, a, b, c)) \
     X("normalize_l2", NEAR_ONE, unit(a, a, b, c), unit(b, a, b, c), unit(c, a, b, c)) \
-    X("superpose", NEAR_ONE, unit(a + d, a + d, b + e, c + f), unit(b + e, a + d, b + e, c + f), unit(c + f, a + d, b + e, c + f)) \
+    X("superpose", NEAR_ONE, unit(a + d, a + d, b + e, c + f), \
+      unit(b + e, a + d, b + e, c + f), unit(c + f, a + d, b + e, c + f)) \
     X("rotate", NEAR_ONE, creal((a + I * b) * turn(d)), cimag((a + I * b) * turn(d)), c) \
-    X("uncertainty_fuse", NEAR_ONE, a + (d - a) * fmin(fmax(g, 0), 1), b + (e - b) * fmin(fmax(g, 0), 1), c + (f - c) * fmin(fmax(g, 0), 1)) \
+    X("uncertainty_fuse", NEAR_ONE, a + (d - a) * fmin(fmax(g, 0), 1), \
+      b + (e - b) * fmin(fmax(g, 0), 1), c + (f - c) * fmin(fmax(g, 0), 1)) \
     X("fractal_emit", NEAR_ONE, creal(orbit(a + I * b, c, d)), cimag(orbit(a + I * b, c, d)), c) \
     X("audio_synth", NEAR_ONE, sin(2 * M_PI * a * b), cos(2 * M_PI * a * b), sin(M_PI * a * b))
 
