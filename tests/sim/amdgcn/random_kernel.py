@@ -216,7 +216,7 @@ class Writer:
 
     def loop(self, depth: int) -> str:
         self.loops += 1
-        i = f"i{self.loops}"
+        i = f"left{self.loops}"
         leave = f"if {self.condition(1)} {self.random.choice(['break', 'continue'])};"
         return (
             f"for (u32 {i} = {self.index(5, 1)}; {i} > 0; {i}--)"
