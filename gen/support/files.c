@@ -34,7 +34,8 @@ static void remember_input(job *j, FILE *stream)
 bool file_read(job *j, const char *path, size_t most_bytes, kgen_bytes *contents)
 {
     location where = {.file = path};
-    FILE *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
+    bool is_file = strcmp(path, "-") != 0;
+    FILE *stream = is_file ? fopen(path, "rbe") : stdin;
     if (!stream) {
         fail_input(j, where, "cannot open the file: %s", strerror(errno));
         return advise(j, "check the path and its permissions");
@@ -48,7 +49,7 @@ bool file_read(job *j, const char *path, size_t most_bytes, kgen_bytes *contents
     while (total <= most_bytes && !feof(stream) && !ferror(stream))
         total += fwrite(piece, 1, fread(piece, 1, sizeof piece, stream), gathered);
     int failure = ferror(stream) ? errno : 0;
-    if (stream != stdin)
+    if (is_file)
         fclose(stream);
     *contents = (kgen_bytes){text_close(j, &text), total};
 

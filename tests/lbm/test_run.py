@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 
-from harness import EXAMPLES, KgenTest, device_names, main
+from harness import EXAMPLES, SOURCE, KgenTest, device_names, main
 
 OUTPUTS = {"velocity.npy", "density.npy", "solid.npy", "fields.vti", "speed.png", "forces.csv"}
 SMALL = "--set", "size=[40, 24]", "--set", "steps=50"
@@ -76,6 +76,11 @@ class Run(KgenTest):
         report = self.kgen_json("run", EXAMPLES / "cavity.yaml")
         self.assertEqual(report["digest"], "1a3fc5504ca2ec16")
 
+    def test_a_stored_bundle_still_runs(self):
+        stored = SOURCE / "tests/lbm/format-1.kgb"
+        report = self.kgen_json("run", stored, "--device", device_names("cpu")[0], "-o", "out")
+        self.assertEqual(report["digest"], "3c53a631de4c172e")
+
     def test_a_blow_up_names_its_step_under_any_schedule_and_keeps_earlier_output(self):
         self.kgen("run", "lbm", *SMALL, "-o", "out")
         before = self.snapshot()
@@ -104,8 +109,9 @@ class Run(KgenTest):
     def test_a_bundle_takes_run_time_keys_only(self):
         self.kgen("lbm", "--target", "opencl", "-o", ".")
         device = "--device", device_names("cpu")[0]
+        changes = "--set", "viscosity=0.05", "--set", "boundaries.x-.wall=[0, 0.02]"
         digests = {
-            self.kgen_json("run", what, *SMALL, "--set", "viscosity=0.05", *device)["digest"]
+            self.kgen_json("run", what, *SMALL, *changes, *device)["digest"]
             for what in ("lbm", "lbm.kgb")
         }
         self.assertEqual(len(digests), 1)
