@@ -5,7 +5,7 @@
 #include "tools/family.h"
 
 /* One case on one device. The device's buffers are poisoned and guarded, and the guards are checked
- * after the case. */
+ * after the case; a simulator needs neither. */
 typedef struct {
     job *job;
     const workbench *bench;

@@ -88,16 +88,17 @@ static sim_wave_status wait_for_all(sim_wave *wave, unsigned turn, void *data)
 static void resident_groups_can_wait_for_each_other_and_no_more(void **state)
 {
     (void)state;
-    for (uint64_t threads = 1; threads <= 5; threads++)
-        assert_int_equal(launch((workload){wait_for_all, &(atomic_uint){0}, 13, 13,
-                                           .settings = {1, threads, UINT64_MAX}},
-                                NULL),
-                         SIM_FAULT_NONE);
-    for (uint64_t threads = 1; threads <= 5; threads++)
-        assert_int_equal(launch((workload){wait_for_all, &(atomic_uint){0}, 14, 13,
-                                           .settings = {1, threads, 1 << 24}},
-                                NULL),
-                         SIM_FAULT_ENDLESS);
+    for (uint64_t threads = 1; threads <= 5; threads++) {
+        atomic_uint fitting = 0, too_many = 0;
+        assert_int_equal(
+            launch((workload){wait_for_all, &fitting, 13, 13, .settings = {1, threads, UINT64_MAX}},
+                   NULL),
+            SIM_FAULT_NONE);
+        assert_int_equal(
+            launch((workload){wait_for_all, &too_many, 14, 13, .settings = {1, threads, 1 << 30}},
+                   NULL),
+            SIM_FAULT_ENDLESS);
+    }
 }
 
 enum { MANY_GROUPS = 500 };

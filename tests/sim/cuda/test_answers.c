@@ -12,6 +12,17 @@
 
 #define FIXTURE "answers-v1.txt"
 
+/* A NULL path gives a temporary file. */
+static FILE *open_or_abort(const char *path, const char *mode)
+{
+    FILE *file = path ? fopen(path, mode) : tmpfile();
+    if (!file) {
+        perror(path);
+        abort();
+    }
+    return file;
+}
+
 /* Returns whether the driver was there and the child ended well. */
 static bool in_child(driver_choice choice, const conversation *c, FILE *transcript)
 {
@@ -38,7 +49,6 @@ static void introduce(const driver *d, FILE *transcript)
 /* False if there is no such driver. */
 static bool converse(driver_choice choice, FILE *transcript)
 {
-    assert_non_null(transcript);
     setvbuf(transcript, NULL, _IOLBF, 0);
     if (!in_child(choice, &(conversation){.hold = introduce, .started = true}, transcript))
         return false;
@@ -53,14 +63,13 @@ static bool converse(driver_choice choice, FILE *transcript)
 /* The first lines name the devices, and differ. */
 static void compare_with_fixture(FILE *transcript)
 {
-    FILE *fixture = fopen(SOURCE_DIR "/tests/sim/cuda/fixtures/" FIXTURE, "r");
-    assert_non_null(fixture);
+    FILE *fixture = open_or_abort(SOURCE_DIR "/tests/sim/cuda/fixtures/" FIXTURE, "r");
     assert_int_equal(fseek(transcript, 0, SEEK_SET), 0);
     unsigned differences = 0, line = 0;
     for (bool more = true; more; line++) {
         char expected[256] = "", found[256] = "";
-        more = fgets(expected, sizeof expected, fixture) != NULL;
-        more = fgets(found, sizeof found, transcript) && more;
+        bool more_expected = fgets(expected, sizeof expected, fixture);
+        more = fgets(found, sizeof found, transcript) && more_expected;
         if (line > 0 && strcmp(expected, found) != 0) {
             print_error("line %u: expected %s         but found %s", line + 1, expected, found);
             differences++;
@@ -75,7 +84,7 @@ static void compare_with_fixture(FILE *transcript)
 static void the_stand_in_answers_as_the_real_driver_did(void **state)
 {
     (void)state;
-    FILE *transcript = tmpfile();
+    FILE *transcript = open_or_abort(NULL, "w+");
     assert_true(converse(STAND_IN, transcript));
     compare_with_fixture(transcript);
 }
@@ -85,7 +94,7 @@ static void the_real_driver_still_answers_so(void **state)
     (void)state;
     char path[PATH_MAX];
     bool recording = recording_path(FIXTURE, path, sizeof path);
-    FILE *transcript = recording ? fopen(path, "w+") : tmpfile();
+    FILE *transcript = open_or_abort(recording ? path : NULL, "w+");
     if (converse(REAL_DRIVER, transcript)) {
         compare_with_fixture(transcript);
         return;

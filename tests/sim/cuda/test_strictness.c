@@ -30,10 +30,10 @@ static void a_wrong_setting_stops_the_driver_starting(void **state)
 static void stale_and_mistaken_handles_are_refused(void **state)
 {
     (void)state;
-    CUstream stream;
-    CUevent event;
-    CUmodule module;
-    CUfunction function;
+    CUstream stream = NULL;
+    CUevent event = NULL;
+    CUmodule module = NULL;
+    CUfunction function = NULL;
     assert_int_equal(d.cuStreamCreate(&stream, 0) || d.cuEventCreate(&event, 0) ||
                          d.cuModuleLoadData(&module, KERNEL("")) ||
                          d.cuModuleGetFunction(&function, module, "k"),
@@ -51,11 +51,11 @@ static void stale_and_mistaken_handles_are_refused(void **state)
 static void a_context_takes_all_that_it_owns_with_it(void **state)
 {
     (void)state;
-    size_t before, during, after;
-    CUcontext context;
-    CUstream stream;
-    CUmodule module;
-    CUdeviceptr address;
+    size_t before = 0, during = 0, after = 0;
+    CUcontext context = NULL;
+    CUstream stream = NULL;
+    CUmodule module = NULL;
+    CUdeviceptr address = 0;
     assert_int_equal(d.cuMemGetInfo_v2(&before, NULL) || d.cuCtxCreate_v2(&context, 0, 0) ||
                          d.cuStreamCreate(&stream, 0) || d.cuMemAlloc_v2(&address, 1000) ||
                          d.cuModuleLoadData(&module, KERNEL_WITH(".global .u32 v[6];", "")) ||
@@ -73,9 +73,9 @@ static void a_context_takes_all_that_it_owns_with_it(void **state)
 static void a_kernels_fault_is_told_by_every_later_call(void **state)
 {
     (void)state;
-    CUmodule module;
-    CUfunction function;
-    CUdeviceptr address;
+    CUmodule module = NULL;
+    CUfunction function = NULL;
+    CUdeviceptr address = 0;
     unsigned char byte = 0;
     assert_int_equal(d.cuModuleLoadData(&module, KERNEL("st.global.u32 [%own], %x;")) ||
                          d.cuModuleGetFunction(&function, module, "k") ||

@@ -83,10 +83,12 @@ unsigned probe_fill(const ptx_form *form, probe_row rows[PROBE_MOST_THREADS])
 
 static uint64_t with_one_nan(uint64_t bits, const ptx_type *type)
 {
+    if (type->kind != PTX_REAL)
+        return bits;
     unsigned width = type->paired ? 16 : type->bits;
     uint64_t magnitude = UINT64_MAX >> (65 - width);
     uint64_t infinity = width == 16 ? 0x7C00 : width == 32 ? 0x7F800000 : 0x7FF0000000000000;
-    for (unsigned shift = 0; type->kind == PTX_REAL && shift < type->bits; shift += width)
+    for (unsigned shift = 0; shift < type->bits; shift += width)
         if ((bits >> shift & magnitude) > infinity)
             bits |= (2 * magnitude + 1) << shift;
     return bits;
@@ -194,10 +196,12 @@ static const char *const space_names[] = {"", ".global", ".shared", ".local", ".
  * to each space that the form may use, by turns. */
 static void prepare_cell(FILE *ptx, const ptx_form *form)
 {
+    static const char shared_or_global[] =
+        "mov.u64 %a, tile; mad.wide.u32 %a, %t, 16, %a; cvta.shared.u64 %a, %a;\n"
+        "  add.u64 %x, %out, 32; and.b32 %w, %t, 1; setp.eq.b32 %p, %w, 0;\n"
+        "  selp.b64 %a, %a, %x, %p;";
     static const char *const addresses[] = {
-        [PTX_GENERIC] = "mov.u64 %a, tile; mad.wide.u32 %a, %t, 16, %a; cvta.shared.u64 %a, %a;\n"
-                        "  add.u64 %x, %out, 32; and.b32 %w, %t, 1; setp.eq.b32 %p, %w, 0; "
-                        "selp.b64 %a, %a, %x, %p;",
+        [PTX_GENERIC] = shared_or_global,
         [PTX_GLOBAL] = "add.u64 %a, %out, 32;",
         [PTX_SHARED] = "mov.u64 %a, tile; mad.wide.u32 %a, %t, 16, %a;",
         [PTX_LOCAL] = "mov.u64 %a, frame;",

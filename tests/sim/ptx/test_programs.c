@@ -120,19 +120,20 @@ static const program programs[] = {
 static void run(const driver *d, const char *text, const unsigned groups[3], const unsigned size[3],
                 uint32_t words[MOST_WORDS])
 {
-    CUmodule module;
-    CUfunction function;
-    CUdeviceptr buffer;
+    CUmodule module = NULL;
+    CUfunction function = NULL;
+    CUdeviceptr buffer = 0;
     unsigned code = d->cuModuleLoadData(&module, text);
-    if (!code && !(code = d->cuModuleGetFunction(&function, module, "k")) &&
-        !(code = d->cuMemAlloc_v2(&buffer, MOST_WORDS * sizeof *words)) &&
-        !(code = d->cuMemsetD32_v2(buffer, 0, MOST_WORDS)) &&
-        !(code = d->cuLaunchCooperativeKernel(function, groups[0], groups[1], groups[2], size[0],
-                                              size[1], size[2], DYNAMIC_SHARED_BYTES, NULL,
-                                              (void *[]){&buffer})) &&
-        !(code = d->cuMemcpyDtoH_v2(words, buffer, MOST_WORDS * sizeof *words)) &&
-        !(code = d->cuMemFree_v2(buffer)))
-        code = d->cuModuleUnload(module);
+    code = code ? code : d->cuModuleGetFunction(&function, module, "k");
+    code = code ? code : d->cuMemAlloc_v2(&buffer, MOST_WORDS * sizeof *words);
+    code = code ? code : d->cuMemsetD32_v2(buffer, 0, MOST_WORDS);
+    code = code ? code
+                : d->cuLaunchCooperativeKernel(function, groups[0], groups[1], groups[2], size[0],
+                                               size[1], size[2], DYNAMIC_SHARED_BYTES, NULL,
+                                               (void *[]){&buffer});
+    code = code ? code : d->cuMemcpyDtoH_v2(words, buffer, MOST_WORDS * sizeof *words);
+    code = code ? code : d->cuMemFree_v2(buffer);
+    code = code ? code : d->cuModuleUnload(module);
     const char *why = "";
     d->cuGetErrorString(code, &why);
     if (code)

@@ -66,9 +66,10 @@ static void close_at(sim_device *device, size_t index);
 
 void sim_handle_close_owned(sim_device *device, const void *owner)
 {
-    for (size_t i = device->handle_count; i-- > 0 && device->handles[i].number > (uintptr_t)owner;)
-        if (device->handles[i].owner == owner)
-            close_at(device, i);
+    for (size_t i = device->handle_count; i > 0 && device->handles[i - 1].number > (uintptr_t)owner;
+         i--)
+        if (device->handles[i - 1].owner == owner)
+            close_at(device, i - 1);
 }
 
 static void close_at(sim_device *device, size_t index)

@@ -145,7 +145,7 @@ bool sim_run(const sim_launch *launch, sim_memory *memory, const sim_settings *s
     g.resident_groups =
         smaller(g.group_count, launch->resident_groups ? launch->resident_groups : 1);
     g.worker_count = smaller(settings->threads, g.resident_groups);
-    g.workers = calloc(g.worker_count, sizeof(worker));
+    g.workers = g.worker_count ? calloc(g.worker_count, sizeof(worker)) : NULL;
     if (!g.workers)
         return sim_report_set(why, SIM_FAULT_HOST, "the host has no memory left");
 

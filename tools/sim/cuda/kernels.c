@@ -305,7 +305,9 @@ static unsigned launch(const request *r)
         return refuse_function();
     char arguments[PTX_MOST_ARGUMENT_BYTES];
     unsigned code = check_stream(r->stream);
-    if (code || (code = check_shape(r, f)) || (code = gather_arguments(r, f->kernel, arguments)))
+    code = code ? code : check_shape(r, f);
+    code = code ? code : gather_arguments(r, f->kernel, arguments);
+    if (code)
         return code;
     if (sim_handle_owner(&simulated, sim_handle_owner(&simulated, r->handle)) !=
         context_of_stream(r->stream))

@@ -145,7 +145,7 @@ static bool load(ptx_warp *warp, const ptx_instruction *in)
     if (type->bits == 32)
         return load_words(warp, in);
     request r;
-    alignas(64) ptx_slot loaded[MOST_WORDS];
+    alignas(64) ptx_slot loaded[MOST_WORDS] = {0};
     uint32_t *const words[] = {loaded[0], loaded[1], loaded[2], loaded[3]};
     sim_lanes unwritten[MOST_WORDS] = {0};
     if (!prepare(warp, in, &r) || !read_words(warp, &r, words, unwritten))
@@ -176,11 +176,13 @@ PTX_LANE_LOOP static void split_words(uint32_t *restrict low, uint32_t *restrict
     }
 }
 
-PTX_LANE_LOOP static void insert(uint32_t *restrict words, const uint32_t *values, unsigned shift)
+/* Puts values above the first `shift` bits of `below`. */
+PTX_LANE_LOOP static void insert(uint32_t *words, const uint32_t *below, const uint32_t *values,
+                                 unsigned shift)
 {
     uint32_t kept = (UINT32_C(1) << shift) - 1;
     PTX_EACH_LANE (lane)
-        words[lane] = (words[lane] & kept) | values[lane] << shift;
+        words[lane] = (below[lane] & kept) | values[lane] << shift;
 }
 
 static bool store(ptx_warp *warp, const ptx_instruction *in)
@@ -200,10 +202,11 @@ static bool store(ptx_warp *warp, const ptx_instruction *in)
         if (bits == 64) {
             split_words(packed[word], packed[word + 1], values);
             unwritten[word + 1] = state >> PTX_LANES;
-        } else if (bits == 32 || in->form->elements == 1) {
+        } else if (i * bits % 32 == 0) {
             words[word] = values;
         } else {
-            insert(packed[word], values, i * bits % 32);
+            insert(packed[word], words[word], values, i * bits % 32);
+            words[word] = packed[word];
         }
     }
     for (sim_space space = 0; space < (sim_space)CORE_SPACES; space++) {

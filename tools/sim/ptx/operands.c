@@ -5,7 +5,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-enum { MOST_REGISTERS = 1 << 22, MOST_INSTRUCTIONS = 1 << 21 };
+enum { MOST_REGISTERS = 1 << 22, MOST_INSTRUCTIONS = 1 << 20 };
 
 /* Registers and constants --------------------------------------------------------------------- */
 

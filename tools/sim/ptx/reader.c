@@ -49,10 +49,11 @@ static const char *skip_blanks(const char *at, uint32_t *line)
 {
     for (;;) {
         const char *end = at + 1;
-        if (at[0] == '/' && at[1] == '/')
+        const char *comment_end = at[0] == '/' && at[1] == '*' ? strstr(at + 2, "*/") : NULL;
+        if (comment_end)
+            end = comment_end + 2;
+        else if (at[0] == '/' && at[1] == '/')
             end = strchrnul(at, '\n');
-        else if (at[0] == '/' && at[1] == '*' && (end = strstr(at + 2, "*/")))
-            end += 2;
         else if (!isspace((unsigned char)*at))
             return at;
         for (; at < end; at++)

@@ -65,7 +65,7 @@ static ptx_unwritten spoiled_words(const ptx_warp *warp, const ptx_instruction *
     ptx_unwritten first = warp->unwritten[in->sources[0]];
     if (in->source_count == 2)
         return warp->unwritten[in->sources[1]] << PTX_LANES | (uint32_t)first;
-    return first >> result * PTX_LANES;
+    return result == 0 ? first : first >> PTX_LANES;
 }
 
 static ptx_unwritten spoiled(const ptx_warp *warp, const ptx_instruction *in, unsigned result,

@@ -99,10 +99,15 @@ float ptx_half_value(uint32_t bits);
 uint32_t ptx_round_to_half(long double value, int rounding);
 
 /* Marks a loop over whole registers. Their size is fixed, and checking each access to them would
- * make sanitized builds too slow to run the suite; the arithmetic is still checked. */
+ * make sanitized builds too slow to run the suite; the arithmetic is still checked. Clang cannot
+ * combine the two attributes. */
+#ifdef __clang__
+#define PTX_LANE_LOOP SIM_VECTORISED
+#else
 #define PTX_LANE_LOOP              \
     SIM_VECTORISED __attribute__(( \
         no_sanitize("address", "null", "alignment", "pointer-overflow", "object-size")))
+#endif
 
 /* The head of a ptx_compute. */
 #define PTX_COMPUTATION(name)                                                          \
