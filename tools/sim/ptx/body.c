@@ -144,15 +144,20 @@ static void read_variable(ptx_translation *t)
     declare(t, variable);
 }
 
-/* Reads "(.param ..., ...)", or nothing. */
+/* Reads the punctuation after `count` items of a list in parentheses, which may be absent. */
+static bool list_goes_on(ptx_reader *r, size_t count)
+{
+    if ((count == 0 && !ptx_accept(r, "(")) || ptx_accept(r, ")"))
+        return false;
+    if (count > 0)
+        ptx_expect(r, ",");
+    return true;
+}
+
 static ptx_symbols take_parameters(ptx_reader *r)
 {
     ptx_symbols list = {0};
-    if (!ptx_accept(r, "("))
-        return list;
-    while (!ptx_accept(r, ")")) {
-        if (list.count > 0)
-            ptx_expect(r, ",");
+    while (list_goes_on(r, list.count)) {
         if (!ptx_at(r, ".param"))
             ptx_refuse_token(r, "'.param'");
         ptx_symbol parameter = ptx_take_variable(r);
@@ -163,16 +168,11 @@ static ptx_symbols take_parameters(ptx_reader *r)
 
 /* Calls --------------------------------------------------------------------------------------- */
 
-/* Reads "(name, ...)", or nothing. */
 static ptx_symbols take_arguments(ptx_translation *t)
 {
     ptx_reader *r = t->reader;
     ptx_symbols list = {0};
-    if (!ptx_accept(r, "("))
-        return list;
-    while (!ptx_accept(r, ")")) {
-        if (list.count > 0)
-            ptx_expect(r, ",");
+    while (list_goes_on(r, list.count)) {
         const ptx_symbol *argument = ptx_find_symbol(t, r->token);
         if (!argument || argument->space != PTX_PARAM)
             ptx_refuse_token(r, "a variable in .param");
