@@ -46,6 +46,7 @@ FILE *file_open(job *j, const char *path)
 bool file_read(job *j, const char *path, size_t most_bytes, kgen_bytes *contents)
 {
     location where = {.file = path};
+    bool is_file = strcmp(path, "-") != 0;
     FILE *stream = file_open(j, path);
     if (!stream)
         return false;
@@ -57,7 +58,7 @@ bool file_read(job *j, const char *path, size_t most_bytes, kgen_bytes *contents
     while (total <= most_bytes && !feof(stream) && !ferror(stream))
         total += fwrite(piece, 1, fread(piece, 1, sizeof piece, stream), gathered);
     int failure = ferror(stream) ? errno : 0;
-    if (stream != stdin)
+    if (is_file)
         fclose(stream);
     *contents = (kgen_bytes){text_close(j, &text), total};
 
