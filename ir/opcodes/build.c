@@ -112,9 +112,6 @@ static bool compute(machine *m, const rpn_opcode *opcode, const rpn_value *opera
 {
     rpn_value results[RPN_MOST_OPERANDS];
     m->failed = ir_or(m->b, m->failed, rpn_apply(m->b, opcode, operands, results));
-    if (m->b->node_count > MOST_NODES)
-        return fail(m, "divide them between several specs",
-                    "the programs have more than %d operations", MOST_NODES);
     for (size_t i = 0; i < opcode->push_count; i++)
         if (!push(m, results[i]))
             return false;
@@ -157,6 +154,9 @@ static bool run_opcode(machine *m, const rpn_opcode *opcode)
 static bool run_token(machine *m, const rpn_token *token)
 {
     m->token = token;
+    if (m->b->node_count > MOST_NODES)
+        return fail(m, "divide them between several specs",
+                    "the programs have more than %d operations", MOST_NODES);
     if (token->kind == RPN_TOKEN_OPCODE)
         return run_opcode(m, rpn_table_at(m->table, token->index));
     if (token->kind == RPN_TOKEN_VARIABLE) {

@@ -44,6 +44,10 @@ class Oclgrind(KgenTest):
                 elsewhere = self.kgen_json("run", *arguments, "--device", device_names("cpu")[0])
                 self.assertIn(elsewhere["digest"], report)
 
+    def test_the_stack_machine_and_compiled_programs_are_clean(self):
+        _, complaints = self.checked("verify", Path(__file__).parents[1] / "rpn" / "small.yaml")
+        self.assertEqual(complaints, "")
+
     def test_every_lbm_kernel_and_schedule_is_clean(self):
         small = settings(
             "size=[9, 4]", "specialize=[size]", "schedule={steps_per_sweep: 2, group_items: 64}"
