@@ -64,8 +64,14 @@ static location locate(const builder *b, const definition *d, size_t offset)
 static bool fail_definition(const builder *b, const definition *d, const ir_syntax_error *error)
 {
     const char *name = word_quote(b->job, d->all->names.items[d->index]);
-    return fail_syntax(b->job, locate(b, d, error->offset),
-                       job_format(b->job, "the %s %s", d->all->noun, name), error);
+    job *j = b->job;
+    fail_syntax(j, locate(b, d, error->offset), job_format(j, "the %s %s", d->all->noun, name),
+                error);
+    if (d->is_rpn && j->error.remedy)
+        j->error.remedy = job_format(
+            j, "%s\na column with an opcode's name, such as gamma, must be listed under 'columns'",
+            j->error.remedy);
+    return false;
 }
 
 static bool add_input(builder *b, const definition *d, const rpn_token *token)
@@ -108,7 +114,8 @@ static bool bind_names(builder *b, const definition *d, const rpn_program *progr
         const rpn_token *token = &program->tokens[i];
         if (token->kind == RPN_TOKEN_VARIABLE && !b->variables[token->index].value.lanes[0])
             ok = add_input(b, d, token);
-        else if (token->kind == RPN_TOKEN_CONSTANT || (token->kind == RPN_TOKEN_OPCODE && d->is_rpn))
+        else if (token->kind == RPN_TOKEN_CONSTANT ||
+                 (token->kind == RPN_TOKEN_OPCODE && d->is_rpn))
             ok = note_constant(b, d->text + token->offset, token->length);
     }
     return ok;
@@ -201,7 +208,8 @@ static bool add_derivatives(builder *b, pending_outputs *pending)
         if (!ir_gradient(f->graph, f->outputs[i].value, columns, names.count, derivatives))
             return out_of_memory(j);
         for (size_t k = 0; k < names.count; k++) {
-            const char *name = job_format(j, "d(%s)/d(%s)", f->output_names.items[i], names.items[k]);
+            const char *name =
+                job_format(j, "d(%s)/d(%s)", f->output_names.items[i], names.items[k]);
             if (!add_output(b, pending, name, derivatives[k], pending->failures[i]))
                 return false;
         }
@@ -247,9 +255,8 @@ static bool build_all(builder *b, const definitions *values, const definitions *
 
 bool rpn_formulas_open(job *j, const spec *s, rpn_formulas *f)
 {
-    *f = (rpn_formulas){.table = rpn_spec_table(j, s, NULL),
-                        .names = rpn_names_create(true),
-                        .graph = ir_create()};
+    *f = (rpn_formulas){
+        .table = rpn_spec_table(j, s, NULL), .names = rpn_names_create(true), .graph = ir_create()};
     builder b = {j, s, f, .constants = rpn_names_create(false)};
     definitions values, programs;
     bool ok = f->table && ((f->names && f->graph && b.constants) || out_of_memory(j)) &&

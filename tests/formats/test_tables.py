@@ -1,10 +1,12 @@
 """The table reader and writer, through a program that copies columns."""
 
+import csv
 import gzip
 import io
 import subprocess
 
 import numpy as np
+
 from harness import BUILD, KgenTest, main
 
 COPY = BUILD / "tests" / "formats" / "copy_table"
@@ -92,6 +94,15 @@ class Csv(TableTest):
                 self.assertEqual(self.copy(contents, "theta", "sigma"), WANTED)
                 self.assertEqual(self.said, "")
         self.assertEqual(self.copy(GERMAN.encode("utf-16"), "theta", "sigma", name="-"), WANTED)
+
+    def test_any_text_beside_the_numbers(self):
+        random = np.random.default_rng(3)
+        notes = ["".join(random.choice([*'"",,1 \n'], random.integers(5))) for _ in range(6000)]
+        for quoting in csv.QUOTE_MINIMAL, csv.QUOTE_ALL:
+            text = io.StringIO()
+            rows = zip(notes[::2], range(3000), notes[1::2], strict=True)
+            csv.writer(text, quoting=quoting).writerows([("a", "x", "b"), *rows])
+            self.assertEqual(self.copy(text.getvalue(), "x").split(), ["x", *map(str, range(3000))])
 
     def test_header_without_expected_names(self):
         for contents in WANTED, "Report\n\n" + WANTED, "Report;\n;\n" + WANTED.replace(",", ";"):

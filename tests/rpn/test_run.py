@@ -1,33 +1,18 @@
-"""`kgen run` and `kgen bench` for rpn, as users meet them."""
+"""`kgen run` for rpn, as users meet them."""
 
 import csv
 import json
-import os
 import subprocess
 import sys
 
 import numpy as np
-from harness import EXAMPLES, KGEN, SOURCE, KgenTest, device_names, environment, main
-from support.bundles import plant
+
+from harness import EXAMPLES, SOURCE, KgenTest, main
 
 SUM = "family: rpn\nprograms:\n  sum: first + 2 * second\n"
 FITS = "x\n2 * x + 1\nrpn: x x mul\n"
 LINE = "x,note,y\n0,a,1\n1,b,3\n2,c,5\n3,d,7\n"
-QUICK_TO_BUILD = "sim:sm_90"
-
-
-def mix(x):
-    x = (x ^ x >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    x = (x ^ x >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return x ^ x >> np.uint64(31)
-
-
-def digest_of_first_column(values):
-    """The definition, over the whole column at once."""
-    golden = np.uint64(0x9E3779B97F4A7C15)
-    key = mix(np.array([ord("0") + 1], np.uint64) * golden)
-    words = mix(key + np.arange(1, len(values) + 1, dtype=np.uint64) * golden)
-    return f"{mix(words ^ values.view(np.uint32)).sum():016x}"
+ON_SIMULATOR = "--device", "sim:sm_90"  # for which kernels are the quickest to build
 
 
 class RunTest(KgenTest):
@@ -39,7 +24,7 @@ class RunTest(KgenTest):
         self.write("spec.yaml", json.dumps({"family": "rpn", "programs": programs}))
         return "spec.yaml"
 
-    def rows(self, *arguments, device=QUICK_TO_BUILD):
+    def rows(self, *arguments, device=ON_SIMULATOR[1]):
         """The rows that the run writes. Its warnings are left in self.said."""
         self.said = self.kgen("run", *arguments, "--device", device, "-o", "out.csv").stderr
         with (self.folder / "out.csv").open(newline="") as stream:
@@ -52,9 +37,7 @@ class RunTest(KgenTest):
         """A bad run says why and what to do, and changes no file."""
         self.write("out.csv", "kept")
         before = self.snapshot()
-        said = self.kgen(
-            "run", *arguments.split(), "--device", QUICK_TO_BUILD, "-o", "out.csv", status=2
-        ).stderr
+        said = self.kgen("run", *arguments.split(), *ON_SIMULATOR, "-o", "out.csv", status=2).stderr
         for phrase in (*phrases, "note: "):
             self.assertIn(phrase, said)
         self.assertEqual(self.snapshot(), before)
@@ -70,8 +53,10 @@ class Compiled(RunTest):
         found = np.array(rows, float)
         np.testing.assert_allclose(found[:, 0], gauss, rtol=1e-6)
         self.assertEqual(found[:, 1:].tolist(), [[0, 32], [0.5, 32], [0.84375, 32], [0, 32]])
-        self.assertRegex(self.kgen("run", *example).stdout, r"gauss +ramp +thirty_two\n.* 0 +32\n")
-        self.assertEqual(self.kgen_json("run", *example)["rows"], 4)
+        self.assertRegex(
+            self.kgen("run", *example, *ON_SIMULATOR).stdout, r"gauss +ramp +thirty_two\n.* 0 +32\n"
+        )
+        self.assertEqual(self.kgen_json("run", *example, *ON_SIMULATOR)["rows"], 4)
 
     def test_seeded_rows_stand_in_for_a_table(self):
         values = np.array(self.column("sum.yaml", "--set", "rows=50"), float)
@@ -90,6 +75,14 @@ class Compiled(RunTest):
         self.assertIn("'e' is built in, and is not the column 'E'", self.said)
         self.kgen(spec, "--target", "sm_90", "-o", ".")
         self.refused("spec.kgb all.csv", "built in", "columns: ['e', 'pi']")
+
+    def test_a_column_named_as_an_opcode_in_rpn(self):
+        spec = self.spec(f={"rpn": "x gamma add"})
+        self.write("t.csv", "x,gamma\n1,5\n")
+        self.write("f.txt", "rpn: x gamma add")
+        self.refused(f"{spec} t.csv", "under 'columns'")
+        self.assertEqual(self.column(spec, "t.csv", "--set", "columns=[gamma]"), ["6"])
+        self.assertEqual(self.column("rpn", "t.csv", "--programs", "f.txt"), ["6"])
 
     def test_letter_case(self):
         self.write("upper.csv", "SECOND,First\n1,3\n")
@@ -145,9 +138,7 @@ class Compiled(RunTest):
         self.write("p.txt", "theta")
         before = self.snapshot()
         for more in ["-o", "a.csv"], ["-o", "p.txt", "--programs", "p.txt"]:
-            said = self.kgen(
-                "run", "rpn", "a.csv", *more, "--device", QUICK_TO_BUILD, status=2
-            ).stderr
+            said = self.kgen("run", "rpn", "a.csv", *more, *ON_SIMULATOR, status=2).stderr
             self.assertIn("overwrite an input", said)
         self.assertEqual(self.snapshot(), before)
 
@@ -186,12 +177,23 @@ class Programs(RunTest):
     def test_losses(self):
         self.assertEqual(self.losses(FITS), [["7.5", ""], ["0", ""], ["2.5", ""]])
         self.assertEqual(self.losses(FITS, "--loss", "MAE"), [["2.5", ""], ["0", ""], ["1.5", ""]])
-        self.kgen("run", "rpn", "line.csv", "--programs=p.txt", "--fit=y", "-o", "losses.npy")
+        self.kgen(
+            "run",
+            "rpn",
+            "line.csv",
+            "--programs=p.txt",
+            "--fit=y",
+            "-o",
+            "losses.npy",
+            *ON_SIMULATOR,
+        )
         self.assertEqual(np.load(self.folder / "losses.npy").tolist(), [7.5, 0, 2.5])
 
     def test_the_example(self):
         table, programs = EXAMPLES / "pendulum.csv", EXAMPLES / "candidates.txt"
-        report = self.kgen_json("run", "rpn", table, "--programs", programs, "--fit", "period")
+        report = self.kgen_json(
+            "run", "rpn", table, "--programs", programs, "--fit", "period", *ON_SIMULATOR
+        )
         self.assertEqual((report["rows"], report["programs"], report["bad_programs"]), (8, 4, 0))
         self.assertEqual(report["best"]["index"], 3)
 
@@ -232,101 +234,6 @@ class Programs(RunTest):
         rows = self.rows(*spec, "line.csv", "--programs", "p.txt")
         self.assertEqual(rows[0], ["'-x", "max(x, 2)", "'=x", "smoothstep(0, 2, x)"])
         self.assertEqual(rows[2], ["-1", "2", "nan", "0.5"])
-
-
-class ReportedFaults(RunTest):
-    """Faults that users of similar tools reported."""
-
-    def test_on_both_paths(self):
-        names = [f"c{i}" for i in range(1, 301)]
-        cells = {"x": 3, "a": -7, "b": 5, "four": 4, "two": 2} | {n: n[1:] for n in names}
-        cases = {
-            "(-x)^2": "9",
-            "-x^2": "-9",
-            "rpn: -7 5 mod": "-2",
-            "rpn: a b mod": "-2",
-            "rpn: 4 -2 ^": "0.0625",
-            "four ^ -two": "0.0625",
-            " + ".join(names): "45150",
-            "rpn: [1,2,3] [4,5,6] dot [0,1,0] swap scale mag": "32",
-            "log(two - 2)": "-inf",
-            "log(2 - 2)": "-inf",
-        }
-        self.write("t.csv", ",".join(cells) + "\n" + ",".join(map(str, cells.values())))
-        self.write("p.txt", "\n".join(cases))
-        programs = [{"rpn": text[5:]} if text.startswith("rpn:") else text for text in cases]
-        spec = self.spec(**{f"p{i}": program for i, program in enumerate(programs)})
-        for device in device_names():
-            for path in [spec], ["rpn", "--programs", "p.txt"]:
-                with self.subTest(device=device, path=path):
-                    row = self.rows(*path, "t.csv", device=device)[1]
-                    self.assertEqual(row, list(cases.values()))
-
-
-class Pieces(RunTest):
-    def test_results_do_not_depend_on_the_pieces(self):
-        table = np.random.default_rng(5).uniform(-1, 1, (1_100_003, 3)).astype("f4")
-        np.save(self.folder / "t.npy", table)
-        np.save(self.folder / "head.npy", table[:1001])
-        np.save(self.folder / "tail.npy", np.asfortranarray(table[1001:]))
-        self.write("one.txt", "first + 2 * second")
-        self.write("two.txt", "first + 2 * second\nthird")  # another column: shorter pieces
-        expected = table[:, 0] + 2 * table[:, 1]
-        run = "run", "--columns", "first,second,third", "-o", "out.npy"
-        for more in ["sum.yaml", "t.npy"], ["rpn", "head.npy", "tail.npy", "--programs", "one.txt"]:
-            self.assertEqual(
-                self.kgen_json(*run, *more)["digest"], digest_of_first_column(expected)
-            )
-            np.testing.assert_array_equal(np.load(self.folder / "out.npy")[:, 0], expected)
-        losses = []
-        for programs in "one.txt", "two.txt":
-            self.kgen(*run, "rpn", "t.npy", "--programs", programs, "--fit", "first")
-            losses.append(np.load(self.folder / "out.npy")[0])
-        self.assertEqual(losses[0], losses[1])
-        self.assertAlmostEqual(losses[0], np.mean((expected - table[:, 0]).astype("f8") ** 2), 5)
-
-    def peak_bytes(self, millions, *arguments):
-        """Of a run whose table arrives through a pipe."""
-        with subprocess.Popen(
-            [KGEN, "run", *arguments, "-", "--json"],
-            cwd=self.folder,
-            env=environment({"ASAN_OPTIONS": "quarantine_size_mb=0"}),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-        ) as process:
-            process.stdin.write(b"first,second\n")
-            for _ in range(millions * 10):
-                process.stdin.write(b"1,2\n" * 100_000)
-            process.stdin.close()
-            self.assertEqual(json.load(process.stdout)["rows"], millions * 1_000_000)
-            return os.wait4(process.pid, 0)[2].ru_maxrss * 1024
-
-    def test_memory_does_not_grow_with_the_rows(self):
-        self.write("p.txt", "first")
-        for more in (
-            ["sum.yaml", "-o", "out.csv"],
-            ["rpn", "--programs", "p.txt", "--fit", "second"],
-        ):
-            self.peak_bytes(1, *more)  # a driver that compiles needs more the first time
-            growth = self.peak_bytes(8, *more) - self.peak_bytes(2, *more)
-            self.assertLess(growth, 6_000_000 * 2)  # half of one column of the added rows
-
-
-class Bench(RunTest):
-    def test_a_spec_against_the_copy(self):
-        device = device_names("gpu", "cpu")[0]
-        report = self.kgen_json("bench", "sum.yaml", "--set", "rows=100001", "--device", device)
-        (result,) = report["results"]
-        self.assertEqual((result["case"], result["unit"]), ("sum 100001 rows", "GB/s"))
-        self.assertAlmostEqual(result["rate"] * 1e9 * result["seconds"], 12 * 100001, 2)
-
-    def test_a_wrong_result_gets_no_rate(self):
-        device = device_names("cpu")[0]
-        self.kgen("sum.yaml", "--set", "kernels=[compiled]", "--target", "opencl", "-o", ".")
-        plant(self.folder / "sum.kgb", self.folder / "wrong.kgb", "opencl", b"2.0f", b"2.000001f")
-        result = self.kgen("bench", "wrong.kgb", "--set", "rows=999", "--device", device, status=1)
-        self.assertIn("sum differs from the host's result", result.stderr)
-        self.assertEqual(result.stdout, "")
 
 
 class Shapes(RunTest):

@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import numpy as np
+
 from harness import SOURCE, KgenTest, device_names, main, shared
 
 ROWS_EACH = 8

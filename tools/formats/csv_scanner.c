@@ -73,26 +73,32 @@ static void take_cell(void *bytes, size_t size, void *scanner)
     set_cell(&s->row, s->row.count - 1, cell, cell + size);
 }
 
-/* Most rows of numbers have no quotes, and splitting those without a branch for each byte doubles
- * the rate of the whole reader. Returns false if the line is one for libcsv. */
+/* In a row of numbers, quotes stand only round whole cells, if anywhere. Splitting such a line
+ * without a branch for each byte doubles the rate of the reader. Returns false for any other. */
 static bool split_plain(csv_scanner *s, const char *line, size_t length)
 {
-    if (s->parser.quoted || s->separator == ' ' || length > CSV_MOST_COLUMNS ||
-        memchr(line, '"', length))
+    if (s->parser.quoted || s->separator == ' ' || length > CSV_MOST_COLUMNS)
         return false;
     length -= length > 1 && line[length - 2] == '\r' ? 2 : 1;
     char *copy = memcpy(s->storage, line, length), separator = s->separator;
     uint16_t *ends = s->ends;
-    size_t last = 0;
+    size_t last = 0, quotes = 0, enclosing = 0;
     for (size_t i = 0; i < length; i++) {
         ends[last] = (uint16_t)i;
         last += line[i] == separator;
+        quotes += line[i] == '"';
     }
     ends[last] = (uint16_t)length;
     csv_row row = s->row;
-    for (size_t i = 0, start = 0; i <= last; start = ends[i++] + 1)
-        set_cell(&row, i, copy + start, copy + ends[i]);
-    s->row_ended = last > 0 || row.width > 0;
+    for (size_t i = 0, start = 0; i <= last; start = ends[i++] + 1) {
+        bool quoted =
+            quotes && ends[i] > start + 1 && line[start] == '"' && line[ends[i] - 1] == '"';
+        enclosing += quoted ? 2 : 0;
+        set_cell(&row, i, copy + start + quoted, copy + ends[i] - quoted);
+    }
+    if (enclosing != quotes)
+        return false;
+    s->row_ended = last > 0 || row.width > 0 || quotes > 0;
     row.count = s->row_ended ? last + 1 : 0;
     s->row = row;
     return true;

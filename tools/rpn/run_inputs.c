@@ -43,8 +43,8 @@ static bool give_names(job *j, run_inputs *inputs, const char *text)
     size_t count = 0, needed = 0;
     const char **names = split_names(j, text, &count);
     /* Names enough for more than the first array put arrays of one width side by side. */
-    const table_heading *first = inputs->table_count > 0 ? inputs->tables[0].heading : NULL;
-    inputs->stacked &= !first || first->named || count <= first->count;
+    if (inputs->stacked && !inputs->tables[0].heading->named)
+        inputs->stacked = count <= inputs->tables[0].heading->count;
     for (size_t t = 0; t < inputs->table_count; t++) {
         table_heading *heading = inputs->tables[t].heading;
         if (heading->named)
