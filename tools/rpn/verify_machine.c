@@ -8,6 +8,8 @@
 #define TIMES_8(text) text text text text text text text text
 #define FULL_STACK TIMES_8(TIMES_8("1 "))
 
+enum { POOLS = 3 };
+
 typedef enum { PLAIN, THEN_UNKNOWN_CODE, LONE_DOT } twist;
 
 typedef struct {
@@ -78,7 +80,8 @@ static const machine_case **queue_cases(trial *t, machine_batch *batch)
     rpn_table *table = machine_table(t);
     if (!table)
         return NULL;
-    const machine_case **queue = JOB_NEW(t->job, const machine_case *, COUNT_OF(machine_cases));
+    const machine_case **queue =
+        JOB_NEW(t->job, const machine_case *, COUNT_OF(machine_cases) + POOLS);
     rpn_program program = {0};
     for (const machine_case *c = machine_cases; c < machine_cases + COUNT_OF(machine_cases); c++)
         if ((!c->needs || rpn_has_standard(table, c->needs)) &&
@@ -107,18 +110,18 @@ static bool check_state(job *j, const machine_case *c, const kgen_rpn_state *sta
 /* The batch ---------------------------------------------------------------------------------- */
 
 /* Each is the second case, "[1,2,3] 4", sent past the end of one pool. */
-static void queue_overruns(machine_batch *batch, const machine_case **overruns)
+static void queue_overruns(machine_batch *batch, const machine_case **queue)
 {
-    static const machine_case cases[] = {{"past the opcodes", .error = 9006, 0},
-                                         {"past the vectors", .error = 9006, 0},
-                                         {"past the scalars", .error = 9006, 1, {1, 2, 3, 1}}};
+    static const machine_case cases[POOLS] = {{"past the opcodes", .error = 9006, 0},
+                                              {"past the vectors", .error = 9006, 0},
+                                              {"past the scalars", .error = 9006, 1, {1, 2, 3, 1}}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         kgen_rpn_instance instance = batch->instances[1];
         instance.first_opcode = i == 0 ? (uint32_t)batch->opcode_count - 1 : instance.first_opcode;
         instance.first_vector = i == 1 ? UINT32_MAX : instance.first_vector;
         instance.first_scalar = i == 2 ? (uint32_t)batch->scalar_count : instance.first_scalar;
+        queue[batch->count] = &cases[i];
         JOB_APPEND(batch->job, batch->instances, batch->count, instance);
-        overruns[i] = &cases[i];
     }
 }
 
@@ -135,9 +138,10 @@ static bool check_variables(trial *t)
             continue;
         cases[batch.count] = (machine_case){names[i], .size = 1, .top = {(float)(5 + i)}};
         machine_batch_add(&batch, table, &(rpn_program){0});
-        machine_batch_extend(&batch,
-                             (uint16_t)rpn_table_find(table, names[i], strlen(names[i]))->entry.code);
-        memcpy(batch.instances[batch.count - 1].variables, (float[]){5, 6, 7, 8}, 4 * sizeof(float));
+        machine_batch_extend(
+            &batch, (uint16_t)rpn_table_find(table, names[i], strlen(names[i]))->entry.code);
+        memcpy(batch.instances[batch.count - 1].variables, (float[]){5, 6, 7, 8},
+               4 * sizeof(float));
     }
     rpn_table_destroy(table);
     bool ok = machine_batch_run(t, &batch);
@@ -151,14 +155,13 @@ bool rpn_check_errors(trial *t, const void *data)
     (void)data;
     t->judge = "Knowledge3D's error codes";
     machine_batch batch = {.job = t->job};
-    const machine_case **queue = queue_cases(t, &batch), *overruns[3];
+    const machine_case **queue = queue_cases(t, &batch);
     if (!queue)
         return false;
-    size_t count = batch.count;
-    queue_overruns(&batch, overruns);
+    queue_overruns(&batch, queue);
     bool ok = machine_batch_run(t, &batch);
     for (size_t i = 0; ok && i < batch.count; i++)
-        ok = check_state(t->job, i < count ? queue[i] : overruns[i - count], &batch.states[i]);
+        ok = check_state(t->job, queue[i], &batch.states[i]);
     return ok && check_variables(t);
 }
 
@@ -195,9 +198,10 @@ static bool check_alone(trial *t, const machine_batch *batch, size_t index, cons
     buffer_set set = {.bench = t->bench};
     kgen_buffer *opcodes = buffer_set_add(&set, batch->opcodes + instance->first_opcode,
                                           instance->opcode_count * sizeof(uint16_t));
-    kgen_buffer *scalars = add_pool(&set, batch->scalars, instance->first_scalar, batch->scalar_count);
-    kgen_buffer *vectors = add_pool(&set, batch->vectors, (size_t)RPN_LANES * instance->first_vector,
-                                    batch->vector_floats);
+    kgen_buffer *scalars =
+        add_pool(&set, batch->scalars, instance->first_scalar, batch->scalar_count);
+    kgen_buffer *vectors = add_pool(
+        &set, batch->vectors, (size_t)RPN_LANES * instance->first_vector, batch->vector_floats);
     kgen_buffer *states = buffer_set_add(&set, before, sizeof before);
     kgen_buffer *out = buffer_set_add(&set, before, sizeof tops);
     kgen_argument run[] = {kgen_pass_u32(1),          kgen_pass_buffer(opcodes),
