@@ -13,7 +13,6 @@ kgen_add_python_test(rpn_run test_run.py)
 kgen_add_python_test(rpn_run_kernels test_run_kernels.py)
 kgen_add_python_test(rpn_run_published test_run_published.py)
 set_tests_properties(rpn_run_kernels rpn_run_published PROPERTIES LABELS long)
-set_tests_properties(rpn_run_published PROPERTIES LABELS long)
 
 set(small ${CMAKE_CURRENT_BINARY_DIR}/small)
 add_custom_command(
