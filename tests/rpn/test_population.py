@@ -11,7 +11,7 @@ BUNDLE = BUILT / "population.kgb"
 FIXTURES = Path(__file__).parent / "fixtures"
 SIMULATOR = "sim:sm_90"
 
-# What PoCL, both simulators and an H100 give for population.yaml. Users keep such results.
+# What PoCL, both simulators and an H200 give for population.yaml. Users keep such results.
 DIGESTS = {
     "population opcodes": "a60c605f2450663d",
     "population trees": "f54a1fde885e0b7a",
