@@ -64,8 +64,14 @@ static location locate(const builder *b, const definition *d, size_t offset)
 static bool fail_definition(const builder *b, const definition *d, const ir_syntax_error *error)
 {
     const char *name = word_quote(b->job, d->all->names.items[d->index]);
-    return fail_syntax(b->job, locate(b, d, error->offset),
-                       job_format(b->job, "the %s %s", d->all->noun, name), error);
+    job *j = b->job;
+    fail_syntax(j, locate(b, d, error->offset), job_format(j, "the %s %s", d->all->noun, name),
+                error);
+    if (d->is_rpn && j->error.remedy)
+        j->error.remedy = job_format(
+            j, "%s\na column with an opcode's name, such as gamma, must be listed under 'columns'",
+            j->error.remedy);
+    return false;
 }
 
 static bool add_input(builder *b, const definition *d, const rpn_token *token)
