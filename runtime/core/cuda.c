@@ -299,6 +299,25 @@ static int launch(kgen_stream *stream, kgen_kernel *kernel, const kgen_grid *gri
                 size[0], size[1], size[2], 0, stream->native, values, NULL);
 }
 
+static int resident_groups_a_unit(const kgen_kernel *kernel, int items, int *groups)
+{
+    int able = 0;
+    int code = CUDA(kernel->device, cuDeviceGetAttribute, &able,
+                    CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH, ((cuda_device *)kernel->device)->id);
+    if (code != 0 || !able)
+        return code;
+    return CUDA(kernel->device, cuOccupancyMaxActiveBlocksPerMultiprocessor, groups, kernel->native,
+                items, 0);
+}
+
+static int launch_cooperative(kgen_stream *stream, kgen_kernel *kernel, const kgen_grid *grid,
+                              void **values)
+{
+    const uint32_t *groups = grid->groups, *size = grid->group_size;
+    return CUDA(stream->device, cuLaunchCooperativeKernel, kernel->native, groups[0], groups[1],
+                groups[2], size[0], size[1], size[2], 0, stream->native, values);
+}
+
 const driver cuda_driver = {
     .kind = KGEN_DRIVER_CUDA,
     .format = KGEN_FORMAT_PTX,
@@ -339,4 +358,6 @@ const driver cuda_driver = {
     .module_unload = module_unload,
     .kernel_find = kernel_find,
     .launch = launch,
+    .resident_groups_a_unit = resident_groups_a_unit,
+    .launch_cooperative = launch_cooperative,
 };

@@ -49,6 +49,10 @@ typedef struct CUfunc_st *CUfunction;
     X(unsigned, cuModuleUnload, (CUmodule))                                                        \
     X(unsigned, cuModuleGetFunction, (CUfunction *, CUmodule, const char *))                       \
     X(unsigned, cuFuncGetAttribute, (int *, unsigned, CUfunction))                                 \
+    X(unsigned, cuOccupancyMaxActiveBlocksPerMultiprocessor, (int *, CUfunction, int, size_t))     \
+    X(unsigned, cuLaunchCooperativeKernel,                                                         \
+      (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, CUstream, \
+       void **))                                                                                   \
     X(unsigned, cuLaunchKernel,                                                                    \
       (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, CUstream, \
        void **, void **))
@@ -80,6 +84,7 @@ typedef struct CUfunc_st *CUfunction;
     X(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)       \
     X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)   \
     X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)   \
+    X(CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH, 95)         \
     X(CU_STREAM_NON_BLOCKING, 1)                          \
     X(CU_EVENT_DEFAULT, 0)                                \
     X(CU_JIT_ERROR_LOG_BUFFER, 5)                         \

@@ -136,6 +136,10 @@ struct driver {
     int (*kernel_release)(kgen_kernel *kernel); /* optional */
     /* The grid holds no 0. Each value is the address of a number or of a native buffer. */
     int (*launch)(kgen_stream *stream, kgen_kernel *kernel, const kgen_grid *grid, void **values);
+    /* Both optional. The first leaves *groups 0 if the device has no cooperative launch. */
+    int (*resident_groups_a_unit)(const kgen_kernel *kernel, int items, int *groups);
+    int (*launch_cooperative)(kgen_stream *stream, kgen_kernel *kernel, const kgen_grid *grid,
+                              void **values);
 };
 
 extern const driver cuda_driver, hip_driver, opencl_driver;

@@ -276,6 +276,33 @@ static int launch(kgen_stream *stream, kgen_kernel *kernel, const kgen_grid *gri
                groups[2], size[0], size[1], size[2], 0, stream->native, values, NULL);
 }
 
+/* NULL before ROCm 5.5. */
+static hip_cooperative_launch *find_cooperative_launch(const kgen_device *device)
+{
+    return dlsym(device->library, "hipModuleLaunchCooperativeKernel");
+}
+
+static int resident_groups_a_unit(const kgen_kernel *kernel, int items, int *groups)
+{
+    kgen_device *device = kernel->device;
+    int able = 0;
+    int code = HIP(device, hipDeviceGetAttribute, &able, hipDeviceAttributeCooperativeLaunch,
+                   device->ordinal);
+    if (code != 0 || !able || !find_cooperative_launch(device))
+        return code;
+    return HIP(device, hipModuleOccupancyMaxActiveBlocksPerMultiprocessor, groups, kernel->native,
+               items, 0);
+}
+
+static int launch_cooperative(kgen_stream *stream, kgen_kernel *kernel, const kgen_grid *grid,
+                              void **values)
+{
+    const uint32_t *groups = grid->groups, *size = grid->group_size;
+    return (int)find_cooperative_launch(stream->device)(kernel->native, groups[0], groups[1],
+                                                        groups[2], size[0], size[1], size[2], 0,
+                                                        stream->native, values);
+}
+
 const driver hip_driver = {
     .kind = KGEN_DRIVER_HIP,
     .format = KGEN_FORMAT_HSACO,
@@ -317,4 +344,6 @@ const driver hip_driver = {
     .module_unload = module_unload,
     .kernel_find = kernel_find,
     .launch = launch,
+    .resident_groups_a_unit = resident_groups_a_unit,
+    .launch_cooperative = launch_cooperative,
 };

@@ -38,9 +38,15 @@ typedef struct ihipModuleSymbol_t *hipFunction_t;
     X(unsigned, hipModuleUnload, (hipModule_t))                                             \
     X(unsigned, hipModuleGetFunction, (hipFunction_t *, hipModule_t, const char *))         \
     X(unsigned, hipFuncGetAttribute, (int *, unsigned, hipFunction_t))                      \
+    X(unsigned, hipModuleOccupancyMaxActiveBlocksPerMultiprocessor,                         \
+      (int *, hipFunction_t, int, size_t))                                                  \
     X(unsigned, hipModuleLaunchKernel,                                                      \
       (hipFunction_t, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
        hipStream_t, void **, void **))
+
+/* hipModuleLaunchCooperativeKernel, which came with ROCm 5.5. */
+typedef unsigned hip_cooperative_launch(hipFunction_t, unsigned, unsigned, unsigned, unsigned,
+                                        unsigned, unsigned, unsigned, hipStream_t, void **);
 
 #define HIP_CONSTANTS(X)                             \
     X(hipErrorInvalidValue, 1)                       \
@@ -51,6 +57,7 @@ typedef struct ihipModuleSymbol_t *hipFunction_t;
     X(hipErrorNoBinaryForGpu, 209)                   \
     X(hipErrorNotReady, 600)                         \
     X(hipErrorLaunchOutOfResources, 701)             \
+    X(hipDeviceAttributeCooperativeLaunch, 10)       \
     X(hipDeviceAttributeMaxBlockDimX, 26)            \
     X(hipDeviceAttributeMaxBlockDimY, 27)            \
     X(hipDeviceAttributeMaxBlockDimZ, 28)            \

@@ -140,8 +140,49 @@ static kgen_status settle_groups(const kgen_kernel *kernel, kgen_grid *grid, kge
     return KGEN_OK;
 }
 
-kgen_status kgen_launch(kgen_stream *stream, kgen_kernel *kernel, kgen_grid grid,
-                        const kgen_argument *arguments, size_t argument_count, kgen_error *error)
+static kgen_status resident_groups(const kgen_kernel *kernel, const uint32_t size[3],
+                                   uint32_t *groups, kgen_error *error)
+{
+    kgen_device *device = kernel->device;
+    int items = (int)(size[0] * extent(size[1]) * extent(size[2])), a_unit = 0;
+    driver_call call;
+    if (call_enter(&call, device) && device->driver->resident_groups_a_unit)
+        call.code = device->driver->resident_groups_a_unit(kernel, items, &a_unit);
+    *groups = (uint32_t)a_unit * device->info.compute_units;
+    return call_leave(&call, "count resident groups", error);
+}
+
+kgen_status kgen_kernel_cooperative_limit(const kgen_kernel *kernel, uint32_t *groups,
+                                          kgen_error *error)
+{
+    *groups = 0;
+    if (kernel->info->group_size[0] == 0)
+        return kgen_fail(error, KGEN_ERROR_ARGUMENT, "%s was compiled for no one group size",
+                         kernel->info->name);
+    return resident_groups(kernel, kernel->info->group_size, groups, error);
+}
+
+static kgen_status check_resident(const kgen_kernel *kernel, const kgen_grid *grid,
+                                  kgen_error *error)
+{
+    const char *device = kernel->device->info.name;
+    uint32_t most;
+    kgen_status status = resident_groups(kernel, grid->group_size, &most, error);
+    if (status != KGEN_OK)
+        return status;
+    if (most == 0)
+        return kgen_fail(error, KGEN_ERROR_UNSUPPORTED,
+                         "%s has no cooperative launch\nuse a launch for each phase", device);
+    if ((double)grid->groups[0] * grid->groups[1] * grid->groups[2] > most)
+        return kgen_fail(error, KGEN_ERROR_ARGUMENT,
+                         "%s holds only %u groups of %s at once\nlaunch no more than that", device,
+                         most, kernel->info->name);
+    return KGEN_OK;
+}
+
+static kgen_status launch(kgen_stream *stream, kgen_kernel *kernel, kgen_grid grid,
+                          const kgen_argument *arguments, size_t argument_count, bool cooperative,
+                          kgen_error *error)
 {
     if (kernel->device != stream->device)
         return fail_other_device("kernel", "stream", error);
@@ -152,14 +193,31 @@ kgen_status kgen_launch(kgen_stream *stream, kgen_kernel *kernel, kgen_grid grid
     if (status != KGEN_OK || grid.groups[0] == 0)
         return status;
     status = settle_groups(kernel, &grid, error);
+    if (status == KGEN_OK && cooperative)
+        status = check_resident(kernel, &grid, error);
     if (status != KGEN_OK)
         return status;
+    const driver *d = stream->device->driver;
     driver_call call;
     if (call_enter(&call, stream->device))
-        call.code = stream->device->driver->launch(stream, kernel, &grid, values);
+        call.code =
+            (cooperative ? d->launch_cooperative : d->launch)(stream, kernel, &grid, values);
     if (call.code == 0)
         return call_leave(&call, "launch", error);
     char action[sizeof "launch " + BUNDLE_MAX_NAME];
     snprintf(action, sizeof action, "launch %s", kernel->info->name);
     return call_leave(&call, action, error);
+}
+
+kgen_status kgen_launch(kgen_stream *stream, kgen_kernel *kernel, kgen_grid grid,
+                        const kgen_argument *arguments, size_t argument_count, kgen_error *error)
+{
+    return launch(stream, kernel, grid, arguments, argument_count, false, error);
+}
+
+kgen_status kgen_launch_cooperative(kgen_stream *stream, kgen_kernel *kernel, kgen_grid grid,
+                                    const kgen_argument *arguments, size_t argument_count,
+                                    kgen_error *error)
+{
+    return launch(stream, kernel, grid, arguments, argument_count, true, error);
 }

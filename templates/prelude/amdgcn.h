@@ -39,6 +39,11 @@ KGEN_INLINE void barrier(uint fences)
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
 
+KGEN_INLINE void kgen_device_fence(void)
+{
+    __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent");
+}
+
 /* The hardware's approximations, for `math: fast`.
  * v_sin and v_cos take turns, and on older processors no more than 256 of them. */
 

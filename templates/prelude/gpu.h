@@ -106,6 +106,10 @@ KGEN_INLINE float kgen_max(float x, float y)
     {                                                        \
         return __builtin_clzg((bits)x, (int)sizeof(x) * 8);  \
     }                                                        \
+    KGEN_BUILTIN type popcount(type x)                       \
+    {                                                        \
+        return __builtin_popcountg((bits)x);                 \
+    }                                                        \
     KGEN_BUILTIN type mul_hi(type a, type b)                 \
     {                                                        \
         return (type)(((wide)a * (wide)b) >> sizeof(a) * 8); \
@@ -114,6 +118,11 @@ KGEN_INTEGER_FUNCTIONS(int, uint, long)
 KGEN_INTEGER_FUNCTIONS(uint, uint, ulong)
 KGEN_INTEGER_FUNCTIONS(long, ulong, __int128)
 KGEN_INTEGER_FUNCTIONS(ulong, ulong, unsigned __int128)
+
+/* Each back end defines it. It orders the work-item's accesses to global memory as other groups see
+ * them, which OpenCL 1.2 cannot. */
+#define KGEN_HAS_DEVICE_FENCE
+KGEN_INLINE void kgen_device_fence(void);
 
 /* Atomics. As in OpenCL 1.2, each returns the old value and orders no other access. */
 

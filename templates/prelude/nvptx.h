@@ -35,6 +35,11 @@ KGEN_INLINE void barrier(uint fences)
     __syncthreads();
 }
 
+KGEN_INLINE void kgen_device_fence(void)
+{
+    __nvvm_membar_gl();
+}
+
 /* The hardware's approximations, for `math: fast`.
  * Without .ftz, ptxas would wrap each of these in a rescaling of subnormals. */
 

@@ -40,10 +40,10 @@ __kernel void doubles(__global const double *in, __global double *out)
     REAL_RESULTS(double);
 }
 
-#define INTEGER_RESULTS(type, at)        \
-    out[at] = min((type)a, (type)b);     \
-    out[at + 1] = max((type)a, (type)b); \
-    out[at + 2] = clz((type)a);          \
+#define INTEGER_RESULTS(type, at)                         \
+    out[at] = min((type)a, (type)b);                      \
+    out[at + 1] = max((type)a, (type)b);                  \
+    out[at + 2] = clz((type)a) + 256 * popcount((type)a); \
     out[at + 3] = mul_hi((type)a, (type)b)
 
 __kernel void integers(__global const ulong *in, __global ulong *out)

@@ -114,7 +114,8 @@ static void integers_have_the_hosts_bits(void **state)
                 zeros++;
             assert_int_equal(found[i][type][0], a < b ? a : b);
             assert_int_equal(found[i][type][1], a < b ? b : a);
-            assert_int_equal(found[i][type][2], zeros);
+            assert_int_equal(found[i][type][2],
+                             zeros + 256 * __builtin_popcountll(in[i][0] << (64 - width)));
             assert_int_equal(found[i][type][3], (unsigned __int128)a * b >> width);
         }
 }

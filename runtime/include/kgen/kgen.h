@@ -221,6 +221,17 @@ KGEN_API kgen_status kgen_launch(kgen_stream *stream, kgen_kernel *kernel, kgen_
                                  const kgen_argument *arguments, size_t argument_count,
                                  kgen_error *error);
 
+/* The most groups of a kernel, compiled for one group size, that kgen_launch_cooperative() takes.
+ * It is 0 without cooperative launch: on OpenCL, before ROCm 5.5, and where the driver says so. */
+KGEN_API kgen_status kgen_kernel_cooperative_limit(const kgen_kernel *kernel, uint32_t *groups,
+                                                   kgen_error *error);
+
+/* Like kgen_launch(), but all groups run at once, so they may wait for each other. Fails with
+ * KGEN_ERROR_UNSUPPORTED without cooperative launch, and KGEN_ERROR_ARGUMENT past the limit. */
+KGEN_API kgen_status kgen_launch_cooperative(kgen_stream *stream, kgen_kernel *kernel,
+                                             kgen_grid grid, const kgen_argument *arguments,
+                                             size_t argument_count, kgen_error *error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -6,26 +6,22 @@
 
 #include "runtime/core/cuda_api.h"
 
-#define STAND_IN_FUNCTIONS(X)                                                                      \
-    CUDA_FUNCTIONS(X)                                                                              \
-    X(unsigned, cuGetErrorName, (unsigned, const char **))                                         \
-    X(unsigned, cuCtxCreate_v2, (CUcontext *, unsigned, CUdevice))                                 \
-    X(unsigned, cuCtxDestroy_v2, (CUcontext))                                                      \
-    X(unsigned, cuCtxSetCurrent, (CUcontext))                                                      \
-    X(unsigned, cuCtxSynchronize, (void))                                                          \
-    X(unsigned, cuStreamQuery, (CUstream))                                                         \
-    X(unsigned, cuEventQuery, (CUevent))                                                           \
-    X(unsigned, cuMemcpyHtoD_v2, (CUdeviceptr, const void *, size_t))                              \
-    X(unsigned, cuMemcpyDtoH_v2, (void *, CUdeviceptr, size_t))                                    \
-    X(unsigned, cuMemcpyDtoD_v2, (CUdeviceptr, CUdeviceptr, size_t))                               \
-    X(unsigned, cuMemsetD8_v2, (CUdeviceptr, unsigned char, size_t))                               \
-    X(unsigned, cuMemsetD32_v2, (CUdeviceptr, unsigned, size_t))                                   \
-    X(unsigned, cuModuleLoadData, (CUmodule *, const void *))                                      \
-    X(unsigned, cuFuncSetAttribute, (CUfunction, unsigned, int))                                   \
-    X(unsigned, cuOccupancyMaxActiveBlocksPerMultiprocessor, (int *, CUfunction, int, size_t))     \
-    X(unsigned, cuLaunchCooperativeKernel,                                                         \
-      (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, CUstream, \
-       void **))
+#define STAND_IN_FUNCTIONS(X)                                         \
+    CUDA_FUNCTIONS(X)                                                 \
+    X(unsigned, cuGetErrorName, (unsigned, const char **))            \
+    X(unsigned, cuCtxCreate_v2, (CUcontext *, unsigned, CUdevice))    \
+    X(unsigned, cuCtxDestroy_v2, (CUcontext))                         \
+    X(unsigned, cuCtxSetCurrent, (CUcontext))                         \
+    X(unsigned, cuCtxSynchronize, (void))                             \
+    X(unsigned, cuStreamQuery, (CUstream))                            \
+    X(unsigned, cuEventQuery, (CUevent))                              \
+    X(unsigned, cuMemcpyHtoD_v2, (CUdeviceptr, const void *, size_t)) \
+    X(unsigned, cuMemcpyDtoH_v2, (void *, CUdeviceptr, size_t))       \
+    X(unsigned, cuMemcpyDtoD_v2, (CUdeviceptr, CUdeviceptr, size_t))  \
+    X(unsigned, cuMemsetD8_v2, (CUdeviceptr, unsigned char, size_t))  \
+    X(unsigned, cuMemsetD32_v2, (CUdeviceptr, unsigned, size_t))      \
+    X(unsigned, cuModuleLoadData, (CUmodule *, const void *))         \
+    X(unsigned, cuFuncSetAttribute, (CUfunction, unsigned, int))
 
 #define STAND_IN_ERRORS(X)                  \
     X(CUDA_SUCCESS, 0)                      \
@@ -48,7 +44,6 @@
     X(CU_DEVICE_ATTRIBUTE_WARP_SIZE, 10)                            \
     X(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 39)       \
     X(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, 81) \
-    X(CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH, 95)                   \
     X(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97)    \
     X(CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR, 106)       \
     X(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)                       \

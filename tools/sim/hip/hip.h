@@ -21,7 +21,6 @@
     X(hipErrorLaunchTimeOut, 702)                        \
     X(hipErrorLaunchFailure, 719)                        \
     X(hipErrorCooperativeLaunchTooLarge, 720)            \
-    X(hipDeviceAttributeCooperativeLaunch, 10)           \
     X(hipDeviceAttributeMaxThreadsPerMultiProcessor, 57) \
     X(hipDeviceAttributeWarpSize, 87)                    \
     X(hipMemcpyHostToHost, 0)                            \
@@ -47,9 +46,7 @@
     X(unsigned, hipMemcpy, (void *, const void *, size_t, unsigned)) \
     X(unsigned, hipMemset, (void *, int, size_t))                    \
     X(unsigned, hipMemsetAsync, (void *, int, size_t, hipStream_t))  \
-    X(unsigned, hipModuleLoad, (hipModule_t *, const char *))        \
-    X(unsigned, hipModuleOccupancyMaxActiveBlocksPerMultiprocessor,  \
-      (int *, hipFunction_t, int, size_t))
+    X(unsigned, hipModuleLoad, (hipModule_t *, const char *))
 
 #define HIP_ENUMERATOR(name, value) name = (value),
 enum { HIP_CONSTANTS(HIP_ENUMERATOR) HIP_OTHER_CONSTANTS(HIP_ENUMERATOR) };
