@@ -3,6 +3,7 @@
 #include "gen/llvm/tool.h"
 
 #include <llvm-c/Core.h>
+#include <llvm-c/Support.h>
 #include <llvm/Config/llvm-config.h>
 
 #include <string.h>
@@ -101,6 +102,9 @@ static void amdgcn_initialise(void)
     LLVMInitializeAMDGPUTargetMC();
     LLVMInitializeAMDGPUAsmPrinter();
     LLVMInitializeAMDGPUAsmParser();
+    /* A kernel takes the local memory that it declares, and no more for its private arrays. */
+    static const char *const options[] = {"kgen-cc", "-disable-promote-alloca-to-lds"};
+    LLVMParseCommandLineOptions(COUNT_OF(options), options, NULL);
 }
 
 /* An object that names neither xnack nor sramecc loads under either setting of each. */
