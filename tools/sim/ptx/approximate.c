@@ -16,10 +16,13 @@ static ptx_estimate relative(double exact, double error)
     return (ptx_estimate){exact, fabs(exact) * error};
 }
 
-/* The error grows with the angle. This bound holds what an H200 gave up to 10^5. */
+/* The manual bounds nothing past 100 pi. There, this holds what an H200 gave up to 10^5. */
 static ptx_estimate periodic(double exact, double angle)
 {
-    return (ptx_estimate){exact, fmin(M_SQRT2 * 0x1p-21 + fabs(angle) * 0x1.8p-23, 2)};
+    double size = fabs(angle), beyond = fmin(size * 0x1.9p-23, 2);
+    return (ptx_estimate){exact, size <= 2 * M_PI     ? exp2(-20.5)
+                                 : size <= 100 * M_PI ? exp2(-14.7)
+                                                      : beyond};
 }
 
 /* For an argument whose result the manual lists. */
