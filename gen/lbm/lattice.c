@@ -116,7 +116,7 @@ static bool check_isotropy(job *j, const lattice *lat, location weights)
                    rational_text(j, wanted));
         return advise(j,
                       "cs^2 is the sum of w cx^2, here %s; D2Q9 has weights 4/9 at rest, 1/9 "
-                      "along the axes and 1/36 along the diagonals",
+                      "along the axes and 1/36 along the diagonals, as fractions or to six digits",
                       rational_text(j, cs2));
     }
     return true;

@@ -2,6 +2,7 @@
 #include "gen/lbm/lattice.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const char *const built_in_names[] = {"D2Q9", NULL};
 static const lattice built_in[] = {
@@ -25,9 +26,28 @@ static int by_speed_then_angle(const void *first, const void *second)
     return faster ? faster : lower_half ? lower_half : a[1] * b[0] - a[0] * b[1];
 }
 
-static bool read_direction(job *j, const spec_node *velocity, const spec_node *weight, lattice *lat)
+/* If `rounded`, a long decimal stands for the simple fraction beside it: 0.027778 for 1/36. */
+static bool read_weight(job *j, const spec_node *node, bool rounded, rational *weight)
 {
-    direction d;
+    const char *text = node->kind == NODE_SCALAR ? node->text : "";
+    bool exact = rational_parse(text, weight);
+    if (rounded && !strchr(text, '/') && (!exact || strlen(text) >= strlen(".444444"))) {
+        double value;
+        if (!node_real(j, node, "a lattice weight", &value))
+            return false;
+        *weight = rational_near(value, 1e-5);
+    } else if (!exact)
+        weight->denominator = 0;
+    if (weight->denominator != 0)
+        return true;
+    fail_input(j, node->where,
+               "a lattice weight must be a number or a fraction of up to 18 digits");
+    return advise(j, "write a fraction such as 1/36");
+}
+
+static bool read_direction(job *j, const spec_node *velocity, rational weight, lattice *lat)
+{
+    direction d = {.weight = weight};
     if (!node_list(j, velocity, "a lattice velocity", AXES))
         return false;
     for (int axis = 0; axis < AXES; axis++) {
@@ -46,13 +66,23 @@ static bool read_direction(job *j, const spec_node *velocity, const spec_node *w
                    d.velocity[0], d.velocity[1]);
         return advise(j, "check its signs");
     }
-    if (weight->kind != NODE_SCALAR || !rational_parse(weight->text, &d.weight)) {
-        fail_input(j, weight->where, "a lattice weight must be an exact number of up to 18 digits");
-        return advise(j, "write a fraction such as 1/36");
-    }
     /* There are only MOST_DIRECTIONS distinct velocities within reach. */
     lat->directions[lat->count++] = d;
     return true;
+}
+
+static bool read_directions(job *j, const spec_node *velocities, const spec_node *weights,
+                            bool rounded, lattice *lat)
+{
+    lat->count = 0;
+    for (size_t i = 0; i < velocities->count; i++) {
+        rational weight = {0};
+        if (!read_weight(j, weights->items[i], rounded, &weight) ||
+            !read_direction(j, velocities->items[i], weight, lat))
+            return false;
+    }
+    qsort(lat->directions, (size_t)lat->count, sizeof(direction), by_speed_then_angle);
+    return lattice_check(j, lat, velocities->where, weights->where);
 }
 
 static bool read_constants(job *j, const spec_node *node, lattice *lat)
@@ -74,11 +104,11 @@ static bool read_constants(job *j, const spec_node *node, lattice *lat)
                    velocities->count, weights->count);
         return advise(j, "give each velocity one weight, in the same order");
     }
-    for (size_t i = 0; i < velocities->count; i++)
-        if (!read_direction(j, velocities->items[i], weights->items[i], lat))
-            return false;
-    qsort(lat->directions, (size_t)lat->count, sizeof(direction), by_speed_then_angle);
-    return lattice_check(j, lat, velocities->where, weights->where);
+    /* Decimals that make a lattice as they stand are taken as they stand. */
+    if (read_directions(j, velocities, weights, false, lat))
+        return true;
+    j->error = (diagnostic){0};
+    return read_directions(j, velocities, weights, true, lat);
 }
 
 static void add_parameters(job *j, spec *s, const lattice *lat, const spec_node *origin)

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 __extension__ typedef __int128 wide;
@@ -80,6 +81,23 @@ bool rational_parse(const char *text, rational *value)
         *value = rational_divide(*value, parse_decimal(&text));
     }
     return *text == '\0' && value->denominator != 0;
+}
+
+rational rational_near(double value, double tolerance)
+{
+    wide numerators[] = {0, 1}, denominators[] = {1, 0};
+    for (double rest = value; fabs(rest) < 0x1p53; rest = 1 / (rest - floor(rest))) {
+        wide term = (wide)floor(rest);
+        rational next =
+            reduced(term * numerators[1] + numerators[0], term * denominators[1] + denominators[0]);
+        if (next.denominator == 0 || fabs(rational_value(next) - value) <= tolerance * fabs(value))
+            return next;
+        numerators[0] = numerators[1];
+        numerators[1] = next.numerator;
+        denominators[0] = denominators[1];
+        denominators[1] = next.denominator;
+    }
+    return (rational){0, 0};
 }
 
 const char *rational_text(job *j, rational a)

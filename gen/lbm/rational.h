@@ -21,6 +21,10 @@ double rational_value(rational a);
 
 /* "4/9", "0.25" or "1". */
 bool rational_parse(const char *text, rational *value);
+
+/* The first convergent of the value's continued fraction that is within the relative tolerance. */
+rational rational_near(double value, double tolerance);
+
 const char *rational_text(job *j, rational a);
 
 #endif

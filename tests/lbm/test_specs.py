@@ -14,6 +14,9 @@ def lattice(velocities, weights):
 FAULTS = [
     (lattice(NINE, "5/9, 1/9, 1/9, 1/9, 1/9, 1/36, 1/36, 1/36, 1/36"), "must sum to 1"),
     (lattice(NINE, "0.444, 0.111, 0.111, 0.111, 0.111, 0.028, 0.028, 0.028, 0.028"), "isotropy"),
+    (lattice(NINE, "0.555556" + 4 * ", 0.111111" + 4 * ", 0.027778"), "sum to 10/9"),
+    (lattice("[0,0]", "1e300"), "18 digits"),
+    (lattice("[0,0]", "w"), "must be a finite number"),
     (lattice(NINE, "4/9, 1/12, 1/9, 5/36, 1/9, 1/36, 1/36, 1/36, 1/36"), "symmetry"),
     (lattice(NINE, "4/9, 1/12, 5/36, 1/12, 5/36, 1/36, 1/36, 1/36, 1/36"), "isotropy of order 2"),
     (lattice(AXES, "1/3, 1/6, 1/6, 1/6, 1/6"), "isotropy of order 4"),
@@ -27,8 +30,8 @@ FAULTS = [
     ("boundaries: {x-: wall}", "x+ is periodic"),
     ("boundaries: {y-: wall, y+: {wall: [0, 0.1]}}", "moves through itself"),
     ("boundaries: {y-: wall, y+: {wall: [1.0, 0]}}", "speed of sound"),
-    ("boundaries: {y-: wall, y+: wal}", "wall"),
-    ("initial: {density: 1 + q}", "q"),
+    ("boundaries: {y-: wall, y+: wal}", "did you mean 'wall'"),
+    ("initial: {density: 1 + q}", "'q'"),
     ("schedule: {steps_per_sweep: 17}", "16"),
 ]
 
@@ -54,6 +57,16 @@ class Specs(KgenTest):
         ]:
             with self.subTest(setting):
                 self.assertIn(words, self.kgen("run", "lbm", "--set", setting, status=2).stderr)
+
+    def test_rounded_decimals_stand_for_their_fractions(self):
+        self.kgen("lbm", "--target", "opencl", "-o", ".")
+        expected = self.snapshot()
+        weights = [4 / 9] + 4 * [1 / 9] + 4 * [1 / 36]
+        for style in "{:f}", "{:.10f}", "{:e}", "{!r}", "{:.25f}":
+            with self.subTest(style):
+                own = lattice(NINE, ", ".join(map(style.format, weights))).replace(": ", "=", 1)
+                self.kgen("lbm", "--set", own, "--target", "opencl", "-o", ".")
+                self.assertEqual(self.snapshot(), expected)
 
     def test_the_order_of_a_lattice_does_not_change_the_bits(self):
         shuffled = lattice(
