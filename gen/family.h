@@ -21,6 +21,10 @@ typedef struct gen_family {
     const char *preset; /* a spec, as YAML */
     const spec_key *keys;
     size_t key_count;
+    /* Keys that users may expect and the family lacks, ending with NULL, and the remedy for them,
+     * which says how far the family goes. Both may be NULL. */
+    const char *const *unsupported_keys;
+    const char *scope;
     /* Checks what no single key shows. May be NULL. */
     bool (*check)(job *j, const spec *s);
     /* May depend only on compiled parameters. */

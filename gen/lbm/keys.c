@@ -1,6 +1,7 @@
 /* The keys of an lbm spec, and the checks between them. */
 #include "gen/lbm/lattice.h"
 #include "gen/lbm/lbm.h"
+#include "gen/spec/words.h"
 
 #include <kgen/lbm.h>
 
@@ -12,17 +13,32 @@ static const char *const face_keys[AXES][2] = {{"boundaries.x-", "boundaries.x+"
 static const char *const face_kinds[] = {"periodic", "wall", NULL};
 enum { FACE_PERIODIC, FACE_WALL };
 
+static const char *const unsupported_faces[] = {"inlet", "outlet", "pressure_outlet", "slip", NULL};
+static const char *const unsupported_keys[] = {
+    "obstacles", "reference", "units", "domain", "cell_size", "duration", "z-", "z+", NULL};
+
+bool lbm_check_vector(job *j, const spec_node *node, const char *what)
+{
+    if (node->kind == NODE_LIST && node->count == AXES + 1)
+        return fail_unsupported(j, &lbm_generator, node,
+                                job_format(j, "three components in %s", what));
+    return node_list(j, node, what, AXES);
+}
+
 /* `periodic`, `wall` or `{wall: [ux, uy]}`. The kind is compiled, and the velocity is not. */
 static bool read_face(job *j, spec *s, const spec_key *key, const spec_node *node)
 {
     size_t kind = FACE_WALL;
     double velocity[AXES] = {0};
     const spec_node *moving = NULL;
+    const spec_node *word = node->kind == NODE_MAP && node->count ? node->keys[0] : node;
+    if (word->kind == NODE_SCALAR && word_find(word->text, unsupported_faces, &(size_t){0}))
+        return fail_unsupported(j, s->family, word, word_quote(j, word->text));
     if (node->kind == NODE_MAP ? !node_fields(j, node, key->name, &face_kinds[FACE_WALL], &moving)
                                : !node_choice(j, node, key->name, face_kinds, &kind))
         return advise(j, "a face is `periodic`, `wall` or `{wall: [ux, uy]}`");
     if (moving && moving->kind != NODE_NULL) {
-        if (!node_list(j, moving, "a wall's velocity", AXES))
+        if (!lbm_check_vector(j, moving, "a wall's velocity"))
             return false;
         for (int axis = 0; axis < AXES; axis++)
             if (!node_real(j, moving->items[axis], "a wall's velocity", &velocity[axis]))
@@ -125,7 +141,7 @@ static const spec_key keys[] = {
     {"lattice", KEY_CUSTOM, .fallback = "D2Q9", .compiled = true, .read = lattice_read,
      .help = "D2Q9, or {velocities: [[cx, cy], ...], weights: [w, ...]}"},
     {"size", KEY_INTEGER, AXES, .least = 1, .most = KGEN_LBM_MOST_CELLS_ACROSS,
-     .specializable = true, .help = "fluid cells along x and y, such as [128, 128]"},
+     .specializable = true, .help = "fluid cells along x and y, such as [128, 128]; there is no z"},
     {"collision", KEY_CHOICE, .fallback = "bgk", .choices = collisions, .compiled = true,
      .help = "one relaxation time, or two"},
     {"storage", KEY_CHOICE, .fallback = "f32", .choices = storages, .compiled = true,
@@ -174,6 +190,9 @@ const gen_family lbm_generator = {
               "steps: 30000\n",
     .keys = keys,
     .key_count = COUNT_OF(keys),
+    .unsupported_keys = unsupported_keys,
+    .scope = "lbm solves two-dimensional flow in lattice units, in an empty box whose faces are "
+             "periodic, walls or sliding walls",
     .check = check,
     .generate = lbm_generate,
 };

@@ -1,8 +1,10 @@
 /* The `lattice` key: a name, or the user's own constants. */
 #include "gen/lbm/lattice.h"
+#include "gen/lbm/lbm.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 static const char *const built_in_names[] = {"D2Q9", NULL};
 static const lattice built_in[] = {
@@ -48,7 +50,7 @@ static bool read_weight(job *j, const spec_node *node, bool rounded, rational *w
 static bool read_direction(job *j, const spec_node *velocity, rational weight, lattice *lat)
 {
     direction d = {.weight = weight};
-    if (!node_list(j, velocity, "a lattice velocity", AXES))
+    if (!lbm_check_vector(j, velocity, "a lattice velocity"))
         return false;
     for (int axis = 0; axis < AXES; axis++) {
         int64_t component;
@@ -141,6 +143,8 @@ bool lattice_read(job *j, spec *s, const spec_key *key, const spec_node *node)
     if (node->kind == NODE_MAP) {
         if (!read_constants(j, node, &lat))
             return false;
+    } else if (node->kind == NODE_SCALAR && strncasecmp(node->text, "D3Q", 3) == 0) {
+        return fail_unsupported(j, s->family, node, "three-dimensional lattices");
     } else {
         if (!node_choice(j, node, key->name, built_in_names, &index))
             return false;

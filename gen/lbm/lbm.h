@@ -15,6 +15,9 @@ void lbm_describe_kernels(job *j, const spec *s, bool has_drop_in, module *m);
 
 bool lbm_has_walls(const spec *s, int axis);
 
+/* That the node is a list with an item for each axis. */
+bool lbm_check_vector(job *j, const spec_node *node, const char *what);
+
 enum { LBM_FIELD_ITEMS = 128 };
 
 #endif

@@ -23,7 +23,7 @@ entry_table entries_create(job *j, const gen_family *family)
 {
     size_t common_count;
     const spec_key *common = spec_common_keys(&common_count);
-    entry_table table = {family->name, NULL, common_count + family->key_count};
+    entry_table table = {family, NULL, common_count + family->key_count};
     table.items = JOB_NEW(j, entry, table.count);
     for (size_t i = 0; i < table.count; i++)
         table.items[i].key = i < common_count ? &common[i] : &family->keys[i - common_count];
@@ -161,8 +161,11 @@ static bool sort_entry(const sorter *s, const char *section, const char *path, c
     const char *word = take_word(j, &path), **words = words_in(s, section);
     size_t index;
     if (!word_find(word, words, &index)) {
+        const gen_family *family = s->table->family;
+        if (family->unsupported_keys && word_find(word, family->unsupported_keys, &index))
+            return fail_unsupported(j, family, key, word_quote(j, word));
         fail_unknown_key(j, key, word,
-                         *section ? section : job_format(j, "family %s", s->table->family_name));
+                         *section ? section : job_format(j, "family %s", family->name));
         advise_section(s, word);
         return advise_nearest(j, word, words);
     }

@@ -12,7 +12,7 @@ typedef struct {
 } entry;
 
 typedef struct {
-    const char *family_name;
+    const struct gen_family *family;
     entry *items;
     size_t count;
 } entry_table;

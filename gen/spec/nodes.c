@@ -1,4 +1,5 @@
 /* Typed values from nodes. */
+#include "gen/family.h"
 #include "gen/spec/slips.h"
 #include "gen/spec/words.h"
 #include "ir/infix.h"
@@ -31,6 +32,12 @@ bool node_mismatch(job *j, const spec_node *node, const char *what, const char *
         return false;
     offer(j, slip_in_characters(node->text));
     return offer(j, slip_in_entry(j, node->text));
+}
+
+bool fail_unsupported(job *j, const gen_family *family, const spec_node *node, const char *what)
+{
+    fail_input(j, node->where, "family %s does not support %s", family->name, what);
+    return offer(j, family->scope);
 }
 
 /* Numbers ------------------------------------------------------------------------------------ */

@@ -108,6 +108,10 @@ bool node_formula(job *j, const spec_node *node, const char *what, const char *c
  * returns false. */
 bool node_mismatch(job *j, const spec_node *node, const char *what, const char *expected);
 
+/* Records that the family does not support `what`, with its scope as the remedy. Returns false. */
+bool fail_unsupported(job *j, const struct gen_family *family, const spec_node *node,
+                      const char *what);
+
 /* That the node is a list of that length. */
 bool node_list(job *j, const spec_node *node, const char *what, size_t length);
 
