@@ -72,6 +72,20 @@ class Run(KgenTest):
         report = self.kgen_json("run", "lbm", *SMALL, "--device", device_names("cpu")[0])
         self.assertEqual(report["steps_per_sweep"], 1)
 
+    def test_warns_of_a_forced_depth_that_the_device_cannot_take(self):
+        forced = "--set", "schedule={steps_per_sweep: 2, group_items: 256}"
+        device = "--device", device_names("cpu")[0]
+        narrow = {"POCL_MAX_WORK_GROUP_SIZE": "128"}
+        result = self.kgen("run", "lbm", *SMALL, *forced, *device, env=narrow)
+        self.assertIn("single steps and not 2 a sweep", result.stderr)
+
+    def test_warns_that_sliding_walls_take_the_density_as_1(self):
+        water = "--set", "initial.density=1000"
+        self.assertIn("averages 1000", self.kgen("run", "lbm", *SMALL, *water).stderr)
+        still = "--set", "boundaries.y+=wall"
+        self.assertEqual(self.kgen("run", "lbm", *SMALL, *water, *still).stderr, "")
+        self.assertEqual(self.kgen("run", "lbm", *SMALL).stderr, "")
+
     def test_the_bits_of_earlier_releases_hold(self):
         report = self.kgen_json("run", EXAMPLES / "cavity.yaml")
         self.assertEqual(report["digest"], "1a3fc5504ca2ec16")

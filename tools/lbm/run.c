@@ -8,14 +8,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <time.h>
-
-static double now_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 static double mlups(const kgen_lbm_info *info, double seconds)
 {
@@ -27,7 +19,7 @@ typedef struct {
     const kgen_lbm_info *info;
     progress line;
     uint64_t batch; /* steps */
-    double started, seconds;
+    double seconds;
 } stepper;
 
 /* In batches of whole sweeps that grow to a tenth of a second: long enough to keep the device busy,
@@ -40,7 +32,7 @@ static bool step_until(job *j, stepper *s, uint64_t step)
         if (kgen_lbm_step(s->flow, s->batch < left ? s->batch : left, &error) ||
             kgen_lbm_wait(s->flow, &error))
             return fail_runtime(j, &error);
-        double seconds = now_seconds() - s->started;
+        double seconds = monotonic_seconds() - s->line.started_seconds;
         if (seconds - s->seconds < 0.05 && s->batch < left)
             s->batch *= 2;
         s->seconds = seconds;
@@ -55,8 +47,10 @@ static bool step_until(job *j, stepper *s, uint64_t step)
 static bool advance(job *j, kgen_lbm *flow, uint64_t steps, force_log *log, double *seconds)
 {
     const kgen_lbm_info *info = kgen_lbm_describe(flow);
-    stepper s = {flow,          info, progress_start("stepping", steps), info->steps_per_sweep,
-                 now_seconds(), 0};
+    stepper s = {.flow = flow,
+                 .info = info,
+                 .line = progress_start("stepping", steps),
+                 .batch = info->steps_per_sweep};
     bool ok;
     do
         ok = step_until(j, &s, force_log_next(log, info->steps, steps)) &&
@@ -84,6 +78,29 @@ static bool check_physical(job *j, const fields *f, uint64_t steps, float *speed
         return advise(j, "raise the viscosity, or keep the Reynolds number with a larger grid");
     }
     return true;
+}
+
+/* A sliding wall pushes as if the density were 1, so it drags a denser fluid that much slower. */
+static void warn_of_density(job *j, const kgen_lbm_config *config, double mean_density)
+{
+    bool slides = false;
+    for (int face = 0; face < 4; face++)
+        slides |= config->wall_velocity[face][!(face / 2)] != 0;
+    if (slides && fabs(mean_density - 1) > 0.01)
+        warn_input(j, NOWHERE,
+                   "initial.density averages %.4g, but a wall's velocity holds for density 1: "
+                   "scale the density to average 1",
+                   mean_density);
+}
+
+static void warn_of_depth(job *j, const kgen_bundle *bundle, const kgen_lbm_info *info)
+{
+    uint64_t forced = lbm_count(bundle, "schedule.steps_per_sweep");
+    if (forced && forced != info->steps_per_sweep)
+        warn_input(j, NOWHERE,
+                   "groups of %" PRIu64 " work-items do not fit this device, so it takes single "
+                   "steps and not %" PRIu64 " a sweep: lower schedule.group_items",
+                   lbm_count(bundle, "schedule.group_items"), forced);
 }
 
 enum { VELOCITY, DENSITY, SOLID, VTK, PICTURE, FORCES, OUTPUT_COUNT };
@@ -114,7 +131,7 @@ static bool write_files(job *j, FILE **streams, const fields *f, const float *sp
     return png_write_field(j, streams[PICTURE], speed, f->nx, f->ny, top_speed > 0 ? top_speed : 1);
 }
 
-static bool solve(job *j, const workbench *bench, kgen_lbm *flow, const char *title,
+static bool solve(job *j, const workbench *bench, kgen_lbm *flow, const kgen_lbm_config *config,
                   run_request *request)
 {
     FILE *streams[OUTPUT_COUNT] = {0};
@@ -126,6 +143,8 @@ static bool solve(job *j, const workbench *bench, kgen_lbm *flow, const char *ti
     if (!fields_read(j, flow, &f))
         return false;
     double mass = fields_mass(&f), seconds;
+    warn_of_density(j, config, mass / (double)f.cells);
+    warn_of_depth(j, bench->bundle, info);
     float *speed = JOB_NEW(j, float, f.cells), top_speed;
     if (!advance(j, flow, lbm_count(bench->bundle, "steps"), &log, &seconds) ||
         !fields_read(j, flow, &f) || !check_physical(j, &f, info->steps, speed, &top_speed) ||
@@ -144,8 +163,8 @@ static bool solve(job *j, const workbench *bench, kgen_lbm *flow, const char *ti
         j,
         "%s: %" PRIu64 " steps, %" PRIu32 " a sweep, in %.3g s (%.0f MLUPS)\n"
         "top speed %.4g, mass drift %.1e\n%s\n",
-        title, info->steps, info->steps_per_sweep, seconds, mlups(info, seconds), (double)top_speed,
-        mass_drift,
+        lbm_case_name(j, bench->bundle, config), info->steps, info->steps_per_sweep, seconds,
+        mlups(info, seconds), (double)top_speed, mass_drift,
         request->output
             ? job_format(j, "wrote the fields, a picture and the forces to %s", request->output)
             : "wrote no files: name a folder with -o");
@@ -162,7 +181,7 @@ static bool run(job *j, const workbench *bench, run_request *request)
     if (!lbm_defaults(j, bench->bundle, &config))
         return false;
     kgen_lbm *flow = lbm_start(j, bench, &config, NULL);
-    bool ok = flow && solve(j, bench, flow, lbm_case_name(j, bench->bundle, &config), request);
+    bool ok = flow && solve(j, bench, flow, &config, request);
     kgen_lbm_destroy(flow);
     return ok;
 }
