@@ -1,7 +1,10 @@
 /* The `lattice` key: a name, or the user's own constants. */
 #include "gen/lbm/lattice.h"
+#include "gen/lbm/lbm.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <strings.h>
 
 static const char *const built_in_names[] = {"D2Q9", NULL};
 static const lattice built_in[] = {
@@ -25,10 +28,29 @@ static int by_speed_then_angle(const void *first, const void *second)
     return faster ? faster : lower_half ? lower_half : a[1] * b[0] - a[0] * b[1];
 }
 
-static bool read_direction(job *j, const spec_node *velocity, const spec_node *weight, lattice *lat)
+/* If `rounded`, a long decimal stands for the simple fraction beside it: 0.027778 for 1/36. */
+static bool read_weight(job *j, const spec_node *node, bool rounded, rational *weight)
 {
-    direction d;
-    if (!node_list(j, velocity, "a lattice velocity", AXES))
+    const char *text = node->kind == NODE_SCALAR ? node->text : "";
+    bool exact = rational_parse(text, weight);
+    if (rounded && !strchr(text, '/') && (!exact || strlen(text) >= strlen(".444444"))) {
+        double value;
+        if (!node_real(j, node, "a lattice weight", &value))
+            return false;
+        *weight = rational_near(value, 1e-5);
+    } else if (!exact)
+        weight->denominator = 0;
+    if (weight->denominator != 0)
+        return true;
+    fail_input(j, node->where,
+               "a lattice weight must be a number or a fraction of up to 18 digits");
+    return advise(j, "write a fraction such as 1/36");
+}
+
+static bool read_direction(job *j, const spec_node *velocity, rational weight, lattice *lat)
+{
+    direction d = {.weight = weight};
+    if (!lbm_check_vector(j, velocity, "a lattice velocity"))
         return false;
     for (int axis = 0; axis < AXES; axis++) {
         int64_t component;
@@ -46,13 +68,23 @@ static bool read_direction(job *j, const spec_node *velocity, const spec_node *w
                    d.velocity[0], d.velocity[1]);
         return advise(j, "check its signs");
     }
-    if (weight->kind != NODE_SCALAR || !rational_parse(weight->text, &d.weight)) {
-        fail_input(j, weight->where, "a lattice weight must be an exact number of up to 18 digits");
-        return advise(j, "write a fraction such as 1/36");
-    }
     /* There are only MOST_DIRECTIONS distinct velocities within reach. */
     lat->directions[lat->count++] = d;
     return true;
+}
+
+static bool read_directions(job *j, const spec_node *velocities, const spec_node *weights,
+                            bool rounded, lattice *lat)
+{
+    lat->count = 0;
+    for (size_t i = 0; i < velocities->count; i++) {
+        rational weight = {0};
+        if (!read_weight(j, weights->items[i], rounded, &weight) ||
+            !read_direction(j, velocities->items[i], weight, lat))
+            return false;
+    }
+    qsort(lat->directions, (size_t)lat->count, sizeof(direction), by_speed_then_angle);
+    return lattice_check(j, lat, velocities->where, weights->where);
 }
 
 static bool read_constants(job *j, const spec_node *node, lattice *lat)
@@ -74,11 +106,11 @@ static bool read_constants(job *j, const spec_node *node, lattice *lat)
                    velocities->count, weights->count);
         return advise(j, "give each velocity one weight, in the same order");
     }
-    for (size_t i = 0; i < velocities->count; i++)
-        if (!read_direction(j, velocities->items[i], weights->items[i], lat))
-            return false;
-    qsort(lat->directions, (size_t)lat->count, sizeof(direction), by_speed_then_angle);
-    return lattice_check(j, lat, velocities->where, weights->where);
+    /* Decimals that make a lattice as they stand are taken as they stand. */
+    if (read_directions(j, velocities, weights, false, lat))
+        return true;
+    j->error = (diagnostic){0};
+    return read_directions(j, velocities, weights, true, lat);
 }
 
 static void add_parameters(job *j, spec *s, const lattice *lat, const spec_node *origin)
@@ -111,6 +143,8 @@ bool lattice_read(job *j, spec *s, const spec_key *key, const spec_node *node)
     if (node->kind == NODE_MAP) {
         if (!read_constants(j, node, &lat))
             return false;
+    } else if (node->kind == NODE_SCALAR && strncasecmp(node->text, "D3Q", 3) == 0) {
+        return fail_unsupported(j, s->family, node, "three-dimensional lattices");
     } else {
         if (!node_choice(j, node, key->name, built_in_names, &index))
             return false;

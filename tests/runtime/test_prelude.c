@@ -114,7 +114,8 @@ static void integers_have_the_hosts_bits(void **state)
                 zeros++;
             assert_int_equal(found[i][type][0], a < b ? a : b);
             assert_int_equal(found[i][type][1], a < b ? b : a);
-            assert_int_equal(found[i][type][2], zeros);
+            assert_int_equal(found[i][type][2],
+                             zeros + 256 * __builtin_popcountll(in[i][0] << (64 - width)));
             assert_int_equal(found[i][type][3], (unsigned __int128)a * b >> width);
         }
 }
@@ -144,6 +145,18 @@ static void atomics_lose_no_update(void **state)
     }
 }
 
+static void wide_atomics_keep_the_upper_half(void **state)
+{
+    rig *r = *state;
+    const uint64_t count = 96, half = 1ull << 32, found = (5 + 7 * (count - 1)) * half;
+    const uint64_t wanted[] = {count * (half - 1), 7 * half, found, found};
+    uint64_t words[] = {0, 5 * half, 0, 0};
+    kgen_buffer *buffer = rig_buffer(r, words, sizeof words);
+    OK(prelude_wide_atomics, r->program, r->stream, ((kgen_grid){{1}, {count}}), buffer);
+    rig_read(r, buffer, words);
+    assert_memory_equal(words, wanted, sizeof wanted);
+}
+
 static int set_up(void **state)
 {
     return rig_set_up(state, prelude_bundle);
@@ -157,6 +170,7 @@ static int run(void)
         cmocka_unit_test_teardown(doubles_have_the_hosts_bits, rig_drop_buffers),
         cmocka_unit_test_teardown(integers_have_the_hosts_bits, rig_drop_buffers),
         cmocka_unit_test_teardown(atomics_lose_no_update, rig_drop_buffers),
+        cmocka_unit_test_teardown(wide_atomics_keep_the_upper_half, rig_drop_buffers),
     };
     return cmocka_run_group_tests(tests, set_up, rig_tear_down);
 }
