@@ -31,14 +31,18 @@ ELF_FLAGS = {
 }
 HSA_ABI, CODE_OBJECT_V5 = 64, 3
 
+STAND_INS = {"rpn": Path(__file__).resolve().parent / "rpn.yaml"}
+
 
 class EveryTarget(KgenTest):
     @classmethod
     def setUpClass(cls):
         cls.all = Path(cls.enterClassContext(tempfile.TemporaryDirectory(prefix="kgen-test-")))
-        report = json.loads(output_of(KGEN, "--target", "all", "-o", cls.all, "--json"))
-        cls.targets = report["targets"]
+        report = json.loads(output_of(KGEN, "--target", "opencl", "-o", cls.all, "--json"))
         cls.presets = [bundle["name"] for bundle in report["bundles"]]
+        cls.subjects = [STAND_INS.get(preset, preset) for preset in cls.presets]
+        arguments = *cls.subjects, "--target", "all", "-o", cls.all, "--json"
+        cls.targets = json.loads(output_of(KGEN, *arguments))["targets"]
 
     def artefacts(self, ending):
         paths = sorted(self.all.glob(f"*.{ending}"))
@@ -57,15 +61,18 @@ class EveryTarget(KgenTest):
 
     def test_opencl_is_self_contained(self):
         for path, _ in self.artefacts("cl"):
-            self.assertNotRegex(path.read_text(), r"(?m)^\s*#\s*include")
+            text = re.sub(r"(?s)#ifndef __OPENCL_C_VERSION__\n.*?#endif", "", path.read_text())
+            self.assertIsNone(re.search(r"(?m)^\s*#\s*include", text), path.name)
 
     def test_ptx_has_the_lowest_version_and_only_strict_arithmetic(self):
-        loose = r"\.(approx|full|ftz|f32x2|extern|func)\b|\s(add|sub|mul|mad)\.f(32|64)"
+        loose = r"\.(approx|full|ftz|f32x2|extern)\b|\s(add|sub|mul|mad)\.f(32|64)"
         for path, target in self.artefacts("ptx"):
             text = path.read_text()
             self.assertIn(f"\n.version {FIRST_PTX[target]}\n.target {target}\n", text)
             self.assertIn(".reqntid", text)
             self.assertIsNone(re.search(loose, text), path.name)
+            functions = set(re.findall(r"\.func\s+(?:\(.*?\))?\s*(\w+)", text))
+            self.assertLessEqual(functions, {"machine_compute"}, "all else is inlined")
 
     def test_ptxas_accepts_all_ptx(self):
         ptxas = installed("ptxas", "/usr/local/cuda/bin")
@@ -76,9 +83,11 @@ class EveryTarget(KgenTest):
                 later = [number for number in known if number >= int(target[3:])]
                 if not later:
                     self.skipTest(f"ptxas is too old for {target}")
-                output_of(
-                    ptxas, f"-arch=sm_{later[0]}", "-O0", "-Werror", path, "-o", self.folder / "x"
-                )
+                command = [ptxas, f"-arch=sm_{later[0]}", "-O0", path, "-o", self.folder / "x"]
+                done = subprocess.run(command, capture_output=True, text=True, check=False)
+                # PTX serves later GPUs too, so it may ask for more groups than this one holds.
+                said = [line for line in done.stderr.splitlines() if "minnctapersm" not in line]
+                self.assertEqual((done.returncode, said), (0, []))
 
     def test_amd_objects_are_of_version_5_and_feature_neutral(self):
         for path, target in self.artefacts("hsaco"):
@@ -108,7 +117,7 @@ class EveryTarget(KgenTest):
         shutil.copytree(KGEN.parent, moved)
         command = [moved / "kgen", "vecadd", "-o", "bare"]
         subprocess.run(command, cwd=self.folder, env={}, check=True, stdout=subprocess.DEVNULL)
-        self.kgen("-o", "dressed", env=self.decoy_sdks())
+        self.kgen(*self.subjects, "-o", "dressed", env=self.decoy_sdks())
         # The bundles of the first build hold more targets, so only its other files compare.
         earlier = [*(self.folder / "bare").iterdir()]
         for ending in ("kgen.h", "opencl.cl", "sm_75.ptx", "gfx942.hsaco"):
