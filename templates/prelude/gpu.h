@@ -21,6 +21,7 @@ typedef __PTRDIFF_TYPE__ ptrdiff_t;
     typedef type type##4 __attribute__((ext_vector_type(4)));
 KGEN_VECTORS(int)
 KGEN_VECTORS(uint)
+KGEN_VECTORS(ulong)
 KGEN_VECTORS(float)
 KGEN_VECTORS(double)
 
@@ -106,6 +107,10 @@ KGEN_INLINE float kgen_max(float x, float y)
     {                                                        \
         return __builtin_clzg((bits)x, (int)sizeof(x) * 8);  \
     }                                                        \
+    KGEN_BUILTIN type popcount(type x)                       \
+    {                                                        \
+        return __builtin_popcountg((bits)x);                 \
+    }                                                        \
     KGEN_BUILTIN type mul_hi(type a, type b)                 \
     {                                                        \
         return (type)(((wide)a * (wide)b) >> sizeof(a) * 8); \
@@ -115,6 +120,11 @@ KGEN_INTEGER_FUNCTIONS(uint, uint, ulong)
 KGEN_INTEGER_FUNCTIONS(long, ulong, __int128)
 KGEN_INTEGER_FUNCTIONS(ulong, ulong, unsigned __int128)
 
+/* Each back end defines it. It orders the work-item's accesses to global memory as other groups see
+ * them, which OpenCL 1.2 cannot. */
+#define KGEN_HAS_DEVICE_FENCE
+KGEN_INLINE void kgen_device_fence(void);
+
 /* Atomics. As in OpenCL 1.2, each returns the old value and orders no other access. */
 
 #define KGEN_ATOMIC(name, operation, space, type, scope)                        \
@@ -123,30 +133,42 @@ KGEN_INTEGER_FUNCTIONS(ulong, ulong, unsigned __int128)
         return __scoped_atomic_##operation(at, value, __ATOMIC_RELAXED, scope); \
     }
 
-#define KGEN_ATOMICS(space, type, scope)                                                  \
-    KGEN_ATOMIC(add, fetch_add, space, type, scope)                                       \
-    KGEN_ATOMIC(sub, fetch_sub, space, type, scope)                                       \
-    KGEN_ATOMIC(min, fetch_min, space, type, scope)                                       \
-    KGEN_ATOMIC(max, fetch_max, space, type, scope)                                       \
-    KGEN_ATOMIC(and, fetch_and, space, type, scope)                                       \
-    KGEN_ATOMIC(or, fetch_or, space, type, scope)                                         \
-    KGEN_ATOMIC(xor, fetch_xor, space, type, scope)                                       \
-    KGEN_ATOMIC(xchg, exchange_n, space, type, scope)                                     \
-    KGEN_BUILTIN type atomic_inc(volatile space type *at)                                 \
-    {                                                                                     \
-        return atomic_add(at, (type)1);                                                   \
-    }                                                                                     \
-    KGEN_BUILTIN type atomic_dec(volatile space type *at)                                 \
-    {                                                                                     \
-        return atomic_sub(at, (type)1);                                                   \
-    }                                                                                     \
-    KGEN_BUILTIN type atomic_cmpxchg(volatile space type *at, type expected, type value)  \
+#define KGEN_COMPARE_EXCHANGE(name, space, type, scope)                                   \
+    KGEN_BUILTIN type name(volatile space type *at, type expected, type value)            \
     {                                                                                     \
         __scoped_atomic_compare_exchange_n(at, &expected, value, false, __ATOMIC_RELAXED, \
                                            __ATOMIC_RELAXED, scope);                      \
         return expected;                                                                  \
     }
+
+#define KGEN_ATOMICS(space, type, scope)                  \
+    KGEN_ATOMIC(add, fetch_add, space, type, scope)       \
+    KGEN_ATOMIC(sub, fetch_sub, space, type, scope)       \
+    KGEN_ATOMIC(min, fetch_min, space, type, scope)       \
+    KGEN_ATOMIC(max, fetch_max, space, type, scope)       \
+    KGEN_ATOMIC(and, fetch_and, space, type, scope)       \
+    KGEN_ATOMIC(or, fetch_or, space, type, scope)         \
+    KGEN_ATOMIC(xor, fetch_xor, space, type, scope)       \
+    KGEN_ATOMIC(xchg, exchange_n, space, type, scope)     \
+    KGEN_BUILTIN type atomic_inc(volatile space type *at) \
+    {                                                     \
+        return atomic_add(at, (type)1);                   \
+    }                                                     \
+    KGEN_BUILTIN type atomic_dec(volatile space type *at) \
+    {                                                     \
+        return atomic_sub(at, (type)1);                   \
+    }                                                     \
+    KGEN_COMPARE_EXCHANGE(atomic_cmpxchg, space, type, scope)
 KGEN_ATOMICS(__global, int, __MEMORY_SCOPE_DEVICE)
 KGEN_ATOMICS(__global, uint, __MEMORY_SCOPE_DEVICE)
 KGEN_ATOMICS(__local, int, __MEMORY_SCOPE_WRKGRP)
 KGEN_ATOMICS(__local, uint, __MEMORY_SCOPE_WRKGRP)
+
+/* Of cl_khr_int64_base_atomics. */
+KGEN_BUILTIN ulong atom_add(volatile __global ulong *at, ulong value)
+{
+    return __scoped_atomic_fetch_add(at, value, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+}
+
+KGEN_COMPARE_EXCHANGE(atom_cmpxchg, __global, ulong, __MEMORY_SCOPE_DEVICE)
+KGEN_COMPARE_EXCHANGE(atom_cmpxchg, __local, ulong, __MEMORY_SCOPE_WRKGRP)

@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 
-from harness import EXAMPLES, KgenTest, device_names, main
+from harness import EXAMPLES, SOURCE, KgenTest, device_names, main
 
 OUTPUTS = {"velocity.npy", "density.npy", "solid.npy", "fields.vti", "speed.png", "forces.csv"}
 SMALL = "--set", "size=[40, 24]", "--set", "steps=50"
@@ -72,9 +72,28 @@ class Run(KgenTest):
         report = self.kgen_json("run", "lbm", *SMALL, "--device", device_names("cpu")[0])
         self.assertEqual(report["steps_per_sweep"], 1)
 
+    def test_warns_of_a_forced_depth_that_the_device_cannot_take(self):
+        forced = "--set", "schedule={steps_per_sweep: 2, group_items: 256}"
+        device = "--device", device_names("cpu")[0]
+        narrow = {"POCL_MAX_WORK_GROUP_SIZE": "128"}
+        result = self.kgen("run", "lbm", *SMALL, *forced, *device, env=narrow)
+        self.assertIn("single steps and not 2 a sweep", result.stderr)
+
+    def test_warns_that_sliding_walls_take_the_density_as_1(self):
+        water = "--set", "initial.density=1000"
+        self.assertIn("averages 1000", self.kgen("run", "lbm", *SMALL, *water).stderr)
+        still = "--set", "boundaries.y+=wall"
+        self.assertEqual(self.kgen("run", "lbm", *SMALL, *water, *still).stderr, "")
+        self.assertEqual(self.kgen("run", "lbm", *SMALL).stderr, "")
+
     def test_the_bits_of_earlier_releases_hold(self):
         report = self.kgen_json("run", EXAMPLES / "cavity.yaml")
         self.assertEqual(report["digest"], "1a3fc5504ca2ec16")
+
+    def test_a_stored_bundle_still_runs(self):
+        stored = SOURCE / "tests/lbm/format-1.kgb"
+        report = self.kgen_json("run", stored, "--device", device_names("cpu")[0], "-o", "out")
+        self.assertEqual(report["digest"], "3c53a631de4c172e")
 
     def test_a_blow_up_names_its_step_under_any_schedule_and_keeps_earlier_output(self):
         self.kgen("run", "lbm", *SMALL, "-o", "out")
@@ -104,8 +123,9 @@ class Run(KgenTest):
     def test_a_bundle_takes_run_time_keys_only(self):
         self.kgen("lbm", "--target", "opencl", "-o", ".")
         device = "--device", device_names("cpu")[0]
+        changes = "--set", "viscosity=0.05", "--set", "boundaries.x-.wall=[0, 0.02]"
         digests = {
-            self.kgen_json("run", what, *SMALL, "--set", "viscosity=0.05", *device)["digest"]
+            self.kgen_json("run", what, *SMALL, *changes, *device)["digest"]
             for what in ("lbm", "lbm.kgb")
         }
         self.assertEqual(len(digests), 1)

@@ -40,10 +40,10 @@ __kernel void doubles(__global const double *in, __global double *out)
     REAL_RESULTS(double);
 }
 
-#define INTEGER_RESULTS(type, at)        \
-    out[at] = min((type)a, (type)b);     \
-    out[at + 1] = max((type)a, (type)b); \
-    out[at + 2] = clz((type)a);          \
+#define INTEGER_RESULTS(type, at)                         \
+    out[at] = min((type)a, (type)b);                      \
+    out[at + 1] = max((type)a, (type)b);                  \
+    out[at + 2] = clz((type)a) + 256 * popcount((type)a); \
     out[at + 3] = mul_hi((type)a, (type)b)
 
 __kernel void integers(__global const ulong *in, __global ulong *out)
@@ -91,4 +91,18 @@ __kernel void atomics(__global uint *naturals, __global int *wholes)
         naturals[12 + item] = local_naturals[item];
         wholes[12 + item] = local_wholes[item];
     }
+}
+
+/* One group. Leaves a sum with carries, the replaced word, and the sum of what was found there. */
+__kernel void wide_atomics(__global ulong *words)
+{
+    __local ulong shared;
+    const ulong start = 5ul << 32, other = start + 1, replacement = 7ul << 32;
+    if (get_local_id(0) == 0)
+        shared = start;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    atom_add(words, 0xfffffffful);
+    atom_cmpxchg(words + 1, other, 0);
+    atom_add(words + 2, atom_cmpxchg(words + 1, start, replacement));
+    atom_add(words + 3, atom_cmpxchg(&shared, start, replacement));
 }
