@@ -31,9 +31,9 @@ static void remember_input(job *j, FILE *stream)
     j->inputs = input;
 }
 
-FILE *file_open(job *j, const char *path)
+static FILE *open_input(job *j, const char *path, bool is_file)
 {
-    FILE *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
+    FILE *stream = is_file ? fopen(path, "rbe") : stdin;
     if (!stream) {
         fail_input(j, (location){.file = path}, "cannot open the file: %s", strerror(errno));
         advise(j, "check the path and its permissions");
@@ -43,11 +43,16 @@ FILE *file_open(job *j, const char *path)
     return stream;
 }
 
+FILE *file_open(job *j, const char *path)
+{
+    return open_input(j, path, strcmp(path, "-") != 0);
+}
+
 bool file_read(job *j, const char *path, size_t most_bytes, kgen_bytes *contents)
 {
     location where = {.file = path};
     bool is_file = strcmp(path, "-") != 0;
-    FILE *stream = file_open(j, path);
+    FILE *stream = open_input(j, path, is_file);
     if (!stream)
         return false;
 
