@@ -31,9 +31,9 @@ static void remember_input(job *j, FILE *stream)
     j->inputs = input;
 }
 
-FILE *file_open(job *j, const char *path)
+static FILE *open_input(job *j, const char *path, bool is_file)
 {
-    FILE *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
+    FILE *stream = is_file ? fopen(path, "rbe") : stdin;
     if (!stream) {
         fail_input(j, (location){.file = path}, "cannot open the file: %s", strerror(errno));
         advise(j, "check the path and its permissions");
@@ -43,10 +43,16 @@ FILE *file_open(job *j, const char *path)
     return stream;
 }
 
+FILE *file_open(job *j, const char *path)
+{
+    return open_input(j, path, strcmp(path, "-") != 0);
+}
+
 bool file_read(job *j, const char *path, size_t most_bytes, kgen_bytes *contents)
 {
     location where = {.file = path};
-    FILE *stream = file_open(j, path);
+    bool is_file = strcmp(path, "-") != 0;
+    FILE *stream = open_input(j, path, is_file);
     if (!stream)
         return false;
 
@@ -57,7 +63,7 @@ bool file_read(job *j, const char *path, size_t most_bytes, kgen_bytes *contents
     while (total <= most_bytes && !feof(stream) && !ferror(stream))
         total += fwrite(piece, 1, fread(piece, 1, sizeof piece, stream), gathered);
     int failure = ferror(stream) ? errno : 0;
-    if (stream != stdin)
+    if (is_file)
         fclose(stream);
     *contents = (kgen_bytes){text_close(j, &text), total};
 

@@ -1,10 +1,12 @@
 """The table reader and writer, through a program that copies columns."""
 
+import csv
 import gzip
 import io
 import subprocess
 
 import numpy as np
+
 from harness import BUILD, KgenTest, main
 
 COPY = BUILD / "tests" / "formats" / "copy_table"
@@ -66,6 +68,7 @@ class Csv(TableTest):
             "aligned with spaces": CLEAN.replace(",", "   "),
             "savetxt": "# " + CLEAN.replace(",", " "),
             "savetxt with commas": "# " + CLEAN,
+            "Markdown fence": f"```csv\n{CLEAN}```\n",
             "sep line": "sep=;\r\n" + GERMAN,
             "blank lines": "\n" + CLEAN.replace("\n", "\n \n\n"),
             "separators below": CLEAN + ",,\n,,\n",
@@ -92,10 +95,20 @@ class Csv(TableTest):
                 self.assertEqual(self.said, "")
         self.assertEqual(self.copy(GERMAN.encode("utf-16"), "theta", "sigma", name="-"), WANTED)
 
+    def test_any_text_beside_the_numbers(self):
+        random = np.random.default_rng(3)
+        notes = ["".join(random.choice([*'"",,1 \n'], random.integers(5))) for _ in range(6000)]
+        for quoting in csv.QUOTE_MINIMAL, csv.QUOTE_ALL:
+            text = io.StringIO()
+            rows = zip(notes[::2], range(3000), notes[1::2], strict=True)
+            csv.writer(text, quoting=quoting).writerows([("a", "x", "b"), *rows])
+            self.assertEqual(self.copy(text.getvalue(), "x").split(), ["x", *map(str, range(3000))])
+
     def test_header_without_expected_names(self):
         for contents in WANTED, "Report\n\n" + WANTED, "Report;\n;\n" + WANTED.replace(",", ";"):
             self.assertEqual(self.copy(contents), WANTED)
         self.assertEqual(self.copy("1,5;2\n3;4,5\n"), "x0,x1\n1.5,2\n3,4.5\n")
+        self.assertEqual(self.copy("1,5 2,5\n3,5 4,5\n"), "x0,x1\n1.5,2.5\n3.5,4.5\n")
         self.assertEqual(self.copy("1 2\n3 4\n"), "x0,x1\n1,2\n3,4\n")
         self.assertEqual(self.copy("1,\n3,4\n5,6\n"), "x0,x1\n1,nan\n3,4\n5,6\n")
         self.assertEqual(self.copy("a,b\n"), "a,b\n")

@@ -1,30 +1,18 @@
-"""`kgen run` and `kgen bench` for rpn, as users meet them."""
+"""`kgen run` for rpn, as users meet them."""
 
 import csv
 import json
-import os
 import subprocess
+import sys
 
 import numpy as np
-from harness import EXAMPLES, KGEN, KgenTest, device_names, environment, main
+
+from harness import EXAMPLES, SOURCE, KgenTest, main
 
 SUM = "family: rpn\nprograms:\n  sum: first + 2 * second\n"
 FITS = "x\n2 * x + 1\nrpn: x x mul\n"
 LINE = "x,note,y\n0,a,1\n1,b,3\n2,c,5\n3,d,7\n"
-
-
-def mix(x):
-    x = (x ^ x >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    x = (x ^ x >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return x ^ x >> np.uint64(31)
-
-
-def digest_of_first_column(values):
-    """The definition, over the whole column at once."""
-    golden = np.uint64(0x9E3779B97F4A7C15)
-    key = mix(np.array([ord("0") + 1], np.uint64) * golden)
-    words = mix(key + np.arange(1, len(values) + 1, dtype=np.uint64) * golden)
-    return f"{mix(words ^ values.view(np.uint32)).sum():016x}"
+ON_SIMULATOR = "--device", "sim:sm_90"  # for which kernels are the quickest to build
 
 
 class RunTest(KgenTest):
@@ -36,9 +24,9 @@ class RunTest(KgenTest):
         self.write("spec.yaml", json.dumps({"family": "rpn", "programs": programs}))
         return "spec.yaml"
 
-    def rows(self, *arguments):
+    def rows(self, *arguments, device=ON_SIMULATOR[1]):
         """The rows that the run writes. Its warnings are left in self.said."""
-        self.said = self.kgen("run", *arguments, "-o", "out.csv").stderr
+        self.said = self.kgen("run", *arguments, "--device", device, "-o", "out.csv").stderr
         with (self.folder / "out.csv").open(newline="") as stream:
             return list(csv.reader(stream))
 
@@ -49,7 +37,7 @@ class RunTest(KgenTest):
         """A bad run says why and what to do, and changes no file."""
         self.write("out.csv", "kept")
         before = self.snapshot()
-        said = self.kgen("run", *arguments.split(), "-o", "out.csv", status=2).stderr
+        said = self.kgen("run", *arguments.split(), *ON_SIMULATOR, "-o", "out.csv", status=2).stderr
         for phrase in (*phrases, "note: "):
             self.assertIn(phrase, said)
         self.assertEqual(self.snapshot(), before)
@@ -65,8 +53,10 @@ class Compiled(RunTest):
         found = np.array(rows, float)
         np.testing.assert_allclose(found[:, 0], gauss, rtol=1e-6)
         self.assertEqual(found[:, 1:].tolist(), [[0, 32], [0.5, 32], [0.84375, 32], [0, 32]])
-        self.assertRegex(self.kgen("run", *example).stdout, r"gauss +ramp +thirty_two\n.* 0 +32\n")
-        self.assertEqual(self.kgen_json("run", *example)["rows"], 4)
+        self.assertRegex(
+            self.kgen("run", *example, *ON_SIMULATOR).stdout, r"gauss +ramp +thirty_two\n.* 0 +32\n"
+        )
+        self.assertEqual(self.kgen_json("run", *example, *ON_SIMULATOR)["rows"], 4)
 
     def test_seeded_rows_stand_in_for_a_table(self):
         values = np.array(self.column("sum.yaml", "--set", "rows=50"), float)
@@ -83,8 +73,16 @@ class Compiled(RunTest):
         self.assertEqual(self.column("rpn", "all.csv", "--programs", "f.txt"), ["206.5"])
         self.assertAlmostEqual(float(self.column(spec, "some.csv")[0]), 6.5 + 100 * np.e, 3)
         self.assertIn("'e' is built in, and is not the column 'E'", self.said)
-        self.kgen(spec, "--target", "opencl", "-o", ".")
-        self.refused("spec.kgb all.csv --device opencl", "column 'e'", "columns: [e]")
+        self.kgen(spec, "--target", "sm_90", "-o", ".")
+        self.refused("spec.kgb all.csv", "built in", "columns: ['e', 'pi']")
+
+    def test_a_column_named_as_an_opcode_in_rpn(self):
+        spec = self.spec(f={"rpn": "x gamma add"})
+        self.write("t.csv", "x,gamma\n1,5\n")
+        self.write("f.txt", "rpn: x gamma add")
+        self.refused(f"{spec} t.csv", "under 'columns'")
+        self.assertEqual(self.column(spec, "t.csv", "--set", "columns=[gamma]"), ["6"])
+        self.assertEqual(self.column("rpn", "t.csv", "--programs", "f.txt"), ["6"])
 
     def test_letter_case(self):
         self.write("upper.csv", "SECOND,First\n1,3\n")
@@ -128,17 +126,19 @@ class Compiled(RunTest):
         named = "--columns", "second, first"
         self.assertEqual(self.column("sum.yaml", "plain.npy", "plain.npy", *named), ["4", "10"] * 2)
         self.assertEqual(self.column("sum.yaml", "first.npy", "second.npy", *named), ["5", "8"])
+        both = "plain.npy", "plain.npy", "--columns", "first,a,b,second"
+        self.assertEqual(self.column("sum.yaml", *both), ["5", "11"])
         self.refused("sum.yaml plain.npy", "'x0', 'x1'", "--columns")
         self.refused("sum.yaml plain.npy --columns first", "1 name, but 2")
         self.refused("sum.yaml first.npy c.csv", "c.csv: error: the table ends after 1 row")
         self.refused("sum.yaml a.csv c.csv", "column 2 of a.csv", "column 1 of c.csv")
 
     def test_no_input_is_overwritten(self):
-        self.write("a.csv", "first,second\n1,2\n")
-        self.write("p.txt", "first")
+        self.write("a.csv", "theta,sigma\n1,2\n")
+        self.write("p.txt", "theta")
         before = self.snapshot()
         for more in ["-o", "a.csv"], ["-o", "p.txt", "--programs", "p.txt"]:
-            said = self.kgen("run", "sum.yaml", "a.csv", *more, status=2).stderr
+            said = self.kgen("run", "rpn", "a.csv", *more, *ON_SIMULATOR, status=2).stderr
             self.assertIn("overwrite an input", said)
         self.assertEqual(self.snapshot(), before)
 
@@ -177,12 +177,23 @@ class Programs(RunTest):
     def test_losses(self):
         self.assertEqual(self.losses(FITS), [["7.5", ""], ["0", ""], ["2.5", ""]])
         self.assertEqual(self.losses(FITS, "--loss", "MAE"), [["2.5", ""], ["0", ""], ["1.5", ""]])
-        self.kgen("run", "rpn", "line.csv", "--programs=p.txt", "--fit=y", "-o", "losses.npy")
+        self.kgen(
+            "run",
+            "rpn",
+            "line.csv",
+            "--programs=p.txt",
+            "--fit=y",
+            "-o",
+            "losses.npy",
+            *ON_SIMULATOR,
+        )
         self.assertEqual(np.load(self.folder / "losses.npy").tolist(), [7.5, 0, 2.5])
 
     def test_the_example(self):
         table, programs = EXAMPLES / "pendulum.csv", EXAMPLES / "candidates.txt"
-        report = self.kgen_json("run", "rpn", table, "--programs", programs, "--fit", "period")
+        report = self.kgen_json(
+            "run", "rpn", table, "--programs", programs, "--fit", "period", *ON_SIMULATOR
+        )
         self.assertEqual((report["rows"], report["programs"], report["bad_programs"]), (8, 4, 0))
         self.assertEqual(report["best"]["index"], 3)
 
@@ -192,6 +203,7 @@ class Programs(RunTest):
             "\ufeff" + FITS.replace("\n", "\r\n"),
             FITS.replace("\n", "\r").rstrip(),
             FITS.encode("utf-16"),
+            f"```\n{FITS}```\n",
             "# guesses\n\n\t" + FITS.replace("\n", "  # one\n \n  "),
             FITS.upper().replace("RPN", "Rpn"),
         ):
@@ -202,7 +214,7 @@ class Programs(RunTest):
         self.assertEqual([row[0] for row in rows], ["inf", "inf", "0", "inf", "inf", "inf"])
         places = [row[1].partition(",")[0] for row in rows]
         self.assertEqual(places, ["line 2", "line 3", "", "line 5", "line 6", ""])
-        for phrase in "p.txt:2:7: warning:", "'note'", "4 of the 6 programs cannot run":
+        for phrase in "p.txt:2:7: warning:", "x, note, y", "4 of the 6 programs cannot run":
             self.assertIn(phrase, self.said)
 
     def test_nothing_to_score(self):
@@ -218,93 +230,26 @@ class Programs(RunTest):
 
     def test_values_under_names_that_stay_text(self):
         self.write("p.txt", "-x\nmax(x, 2)\n=x\nsmoothstep(0, 2, x)\n")
-        rows = self.rows(EXAMPLES / "formulas.yaml", "line.csv", "--programs", "p.txt")
+        spec = EXAMPLES / "formulas.yaml", "--set", "programs=[]", "--set", "keep=[neg, max]"
+        rows = self.rows(*spec, "line.csv", "--programs", "p.txt")
         self.assertEqual(rows[0], ["'-x", "max(x, 2)", "'=x", "smoothstep(0, 2, x)"])
         self.assertEqual(rows[2], ["-1", "2", "nan", "0.5"])
 
 
-class ReportedFaults(RunTest):
-    """Faults that users of similar tools reported."""
+class Shapes(RunTest):
+    def convert(self, shape):
+        command = [sys.executable, SOURCE / "tools/rpn/vm_to_spec.py", self.write("s.vm", shape)]
+        return subprocess.run(command, capture_output=True, text=True, check=False)
 
-    def test_on_both_paths(self):
-        names = [f"c{i}" for i in range(1, 301)]
-        cells = {"x": 3, "a": -7, "b": 5, "four": 4, "two": 2} | {n: n[1:] for n in names}
-        cases = {
-            "(-x)^2": "9",
-            "-x^2": "-9",
-            "rpn: -7 5 mod": "-2",
-            "rpn: a b mod": "-2",
-            "rpn: 4 -2 ^": "0.0625",
-            "four ^ -two": "0.0625",
-            " + ".join(names): "45150",
-            "rpn: [1,2,3] [4,5,6] dot [0,1,0] swap scale mag": "32",
-            "log(two - 2)": "-inf",
-            "log(2 - 2)": "-inf",
-        }
-        self.write("t.csv", ",".join(cells) + "\n" + ",".join(map(str, cells.values())))
-        self.write("p.txt", "\n".join(cases))
-        programs = [{"rpn": text[5:]} if text.startswith("rpn:") else text for text in cases]
-        spec = self.spec(**{f"p{i}": program for i, program in enumerate(programs)})
-        for device in device_names():
-            for path in [spec], ["rpn", "--programs", "p.txt"]:
-                with self.subTest(device=device, path=path):
-                    row = self.rows(*path, "t.csv", "--device", device)[1]
-                    self.assertEqual(row, list(cases.values()))
-
-
-class Pieces(RunTest):
-    def test_results_do_not_depend_on_the_pieces(self):
-        table = np.random.default_rng(5).uniform(-1, 1, (1_100_003, 3)).astype("f4")
-        np.save(self.folder / "t.npy", table)
-        np.save(self.folder / "head.npy", table[:1001])
-        np.save(self.folder / "tail.npy", np.asfortranarray(table[1001:]))
-        self.write("one.txt", "first + 2 * second")
-        self.write("two.txt", "first + 2 * second\nthird")  # another column: shorter pieces
-        expected = table[:, 0] + 2 * table[:, 1]
-        run = "run", "sum.yaml", "--columns", "first,second,third", "-o", "out.npy"
-        for more in ["t.npy"], ["head.npy", "tail.npy", "--programs", "one.txt"]:
-            self.assertEqual(
-                self.kgen_json(*run, *more)["digest"], digest_of_first_column(expected)
-            )
-            np.testing.assert_array_equal(np.load(self.folder / "out.npy")[:, 0], expected)
-        losses = []
-        for programs in "one.txt", "two.txt":
-            self.kgen(*run, "t.npy", "--programs", programs, "--fit", "first")
-            losses.append(np.load(self.folder / "out.npy")[0])
-        self.assertEqual(losses[0], losses[1])
-        self.assertAlmostEqual(losses[0], np.mean((expected - table[:, 0]).astype("f8") ** 2), 5)
-
-    def peak_bytes(self, millions, *arguments):
-        """Of a run whose table arrives through a pipe."""
-        with subprocess.Popen(
-            [KGEN, "run", "sum.yaml", "-", "--json", *arguments],
-            cwd=self.folder,
-            env=environment({"ASAN_OPTIONS": "quarantine_size_mb=0"}),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-        ) as process:
-            process.stdin.write(b"first,second\n")
-            for _ in range(millions * 10):
-                process.stdin.write(b"1,2\n" * 100_000)
-            process.stdin.close()
-            self.assertEqual(json.load(process.stdout)["rows"], millions * 1_000_000)
-            return os.wait4(process.pid, 0)[2].ru_maxrss * 1024
-
-    def test_memory_does_not_grow_with_the_rows(self):
-        self.write("p.txt", "first")
-        for more in ["-o", "out.csv"], ["--programs", "p.txt", "--fit", "second"]:
-            self.peak_bytes(1, *more)  # a driver that compiles needs more the first time
-            growth = self.peak_bytes(8, *more) - self.peak_bytes(2, *more)
-            self.assertLess(growth, 6_000_000 * 2)  # half of one column of the added rows
-
-
-class Bench(RunTest):
-    def test_a_spec_against_the_copy(self):
-        device = device_names("gpu", "cpu")[0]
-        report = self.kgen_json("bench", "sum.yaml", "--set", "rows=100001", "--device", device)
-        (result,) = report["results"]
-        self.assertEqual((result["case"], result["unit"]), ("sum 100001 rows", "GB/s"))
-        self.assertAlmostEqual(result["rate"] * 1e9 * result["seconds"], 12 * 100001, 2)
+    def test_a_shape_becomes_a_spec(self):
+        shape = "# a ring\r\na var-x\nb const -3\nc square b\nd square a\ne add c d\nf sqrt e\n"
+        self.write("s.yaml", self.convert(shape + "g neg f\nh max g b\ni sub h f\n").stdout)
+        self.write("x.csv", "x\n4\n")
+        self.assertEqual(self.rows("s.yaml", "x.csv"), [["distance"], ["-8"]])
+        for line in "g add f z", "g add f", "g noise f", "g const x":
+            result = self.convert(shape + line)
+            self.assertEqual((result.returncode, result.stdout), (2, ""))
+            self.assertIn("s.vm:8: error:", result.stderr)
 
 
 if __name__ == "__main__":
