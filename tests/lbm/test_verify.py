@@ -1,8 +1,9 @@
 """The lbm suite passes on sound bundles of every shape, and fails on planted faults."""
 
 import itertools
+import json
 
-from harness import KgenTest, device_names, main
+from harness import SOURCE, KgenTest, device_names, main
 from support import bundles
 
 # D2Q17, with cs^2 = 1/2: the shells at rest, (1,0), (1,1), (2,0) and (2,2).
@@ -40,6 +41,17 @@ FAULTS = [
 
 
 class Verify(KgenTest):
+    def test_the_preset_and_its_variants_keep_their_digests_on_every_device(self):
+        stored = SOURCE / "tests/lbm/digests-v1.json"
+        results = self.kgen_json("verify", "lbm", "--against", stored)["results"]
+        self.assertEqual({result["status"] for result in results}, {"pass"})
+        found = {(r["bundle"], r["case"], r["device"]): r["digest"] for r in results}
+        for bundle, device in itertools.product(
+            json.loads(stored.read_text())["bundles"], device_names()
+        ):
+            for case, digest in bundle["digests"].items():
+                self.assertEqual(found[bundle["name"], case, device], digest)
+
     def test_other_shapes_pass_on_every_device(self):
         for shape, settings in SHAPES.items():
             with self.subTest(shape):
