@@ -27,6 +27,8 @@ SHAPES = {
         "size=[130, 40]",
         "specialize=[size]",
         "collision=trt",
+        "viscosity=50",
+        "boundaries.y+={wall: [0.2, 0]}",
         "schedule={steps_per_sweep: 16, group_items: 64}",
     ],
     "velocities that cross two cells": ["boundaries={}", far_lattice()],

@@ -1,6 +1,7 @@
 /* The lbm suite. Its grids are small enough for the simulators, and the same on every device. */
 #include "tools/lbm/cases.h"
 
+#include <math.h>
 #include <string.h>
 
 static bool is_specialised(const kgen_bundle *bundle)
@@ -55,12 +56,16 @@ bool case_config(trial *t, const flow_case *c, uint64_t most_cells, kgen_lbm_con
     config->initial_velocity[0] = config->initial_velocity[1] = "0";
     /* Few bands: each costs a simulator the rows that it shares with its neighbours. */
     config->rows_per_group = 24;
-    if (!c->own_physics) {
-        config->viscosity = 0.1;
-        config->trt_magic = 0.1875;
-        for (int face = 0; face < 4; face++)
-            config->wall_velocity[face][!(face / 2)] =
-                lbm_has_walls_across(bundle, face / 2) ? 0.1 * seeded_uniform(7, face) : 0;
+    /* The oracle's tolerance is that of rounding in a moderate flow. The kernels are the same in
+     * any. */
+    config->viscosity = c->own_physics ? fmin(config->viscosity, 0.2) : 0.1;
+    config->trt_magic = c->own_physics ? config->trt_magic : 0.1875;
+    for (int face = 0; face < 4; face++) {
+        double *slide = &config->wall_velocity[face][!(face / 2)];
+        if (c->own_physics)
+            *slide = fmin(fmax(*slide, -0.1), 0.1);
+        else if (lbm_has_walls_across(bundle, face / 2))
+            *slide = 0.1 * seeded_uniform(7, face);
     }
     uint64_t cells = (uint64_t)config->size[0] * config->size[1];
     if (cells > (kgen_device_describe(t->bench->device)->simulated ? 1 << 17 : most_cells))
