@@ -2,14 +2,9 @@
 #ifndef KGEN_RUNTIME_LBM_FLOW_H
 #define KGEN_RUNTIME_LBM_FLOW_H
 
-#include <kgen/lbm.h>
+#include "runtime/core/try.h"
 
-#define TRY(call)                     \
-    do {                              \
-        kgen_status status_ = (call); \
-        if (status_ != KGEN_OK)       \
-            return status_;           \
-    } while (0)
+#include <kgen/lbm.h>
 
 enum { AXES = 2, FACES = 2 * AXES, MOST_SWEEPS = 4 };
 

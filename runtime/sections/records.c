@@ -115,8 +115,7 @@ kgen_status kgen_sections_merge(kgen_sections *counter, const kgen_section *sect
 static kgen_status look_up(table *t, kgen_section *sections, size_t count, records *r,
                            kgen_buffer **wanted, kgen_error *error)
 {
-    bool possible = count > 0 && t->keys > 0;
-    if (possible) {
+    if (count > 0 && t->keys > 0) {
         TRY(encode(sections, count, r, error));
         TRY(table_provide(t, wanted, (size_t)r->units * UNIT_BYTES, error));
         TRY(table_provide(t, &t->entries, count * UNIT_BYTES, error));
@@ -129,7 +128,7 @@ static kgen_status look_up(table *t, kgen_section *sections, size_t count, recor
         TRY(table_read(t, t->entries, 0, r->places, count * UNIT_BYTES, error));
     }
     for (size_t i = 0; i < count; i++)
-        sections[i].count = possible ? r->places[i] : 0;
+        sections[i].count = r->places ? r->places[i] : 0;
     return KGEN_OK;
 }
 

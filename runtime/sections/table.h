@@ -3,16 +3,10 @@
 #ifndef KGEN_RUNTIME_SECTIONS_TABLE_H
 #define KGEN_RUNTIME_SECTIONS_TABLE_H
 
+#include "runtime/core/try.h"
 #include "templates/sections/layout.h"
 
 #include <kgen/kgen.h>
-
-#define TRY(call)                     \
-    do {                              \
-        kgen_status status_ = (call); \
-        if (status_ != KGEN_OK)       \
-            return status_;           \
-    } while (0)
 
 /* For table_launch(). */
 #define ARGUMENTS(...)                    \

@@ -84,7 +84,7 @@ static bool next_line(job *j, conllu_reader *r, conllu_field *line)
     r->at = stop ? stop + 1 : r->end;
     r->line++;
     size_t mark = strlen(BYTE_ORDER_MARK);
-    if (line->size >= mark && memcmp(line->bytes, BYTE_ORDER_MARK, mark) == 0)
+    if (line->bytes && line->size >= mark && memcmp(line->bytes, BYTE_ORDER_MARK, mark) == 0)
         *line = (conllu_field){line->bytes + mark, line->size - mark};
     return true;
 }
@@ -198,7 +198,7 @@ static bool follow(job *j, conllu_reader *r, const conllu_word *word)
 
 bool conllu_next(job *j, conllu_reader *r, conllu_word *word)
 {
-    conllu_field line, fields[COLUMNS];
+    conllu_field line, fields[COLUMNS] = {0};
     for (word->id = 0; word->id == 0;) {
         if (!next_line(j, r, &line))
             return false;

@@ -3,8 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+static uint64_t fingerprint(const kgen_section *s)
+{
+    uint64_t hash = s->word;
+    for (uint32_t k = 0; k < s->connector_count; k++)
+        hash = ((hash << 27 | hash >> 37) + 1) * 0xd6e8feb86659fd93 + s->connectors[k];
+    return (hash ^ hash >> 32) * 0xd6e8feb86659fd93;
+}
 
 static size_t connector_bytes(const kgen_section *s)
 {
@@ -13,7 +18,7 @@ static size_t connector_bytes(const kgen_section *s)
 
 static uint32_t *find(const oracle *o, const kgen_section *s)
 {
-    size_t at = XXH64(s->connectors, connector_bytes(s), s->word) % o->index_size;
+    size_t at = fingerprint(s) % o->index_size;
     for (; o->index[at]; at = (at + 1) % o->index_size) {
         const kgen_section *held = &o->sections[o->index[at] - 1];
         if (held->word == s->word && held->connector_count == s->connector_count &&
@@ -83,7 +88,7 @@ static bool compare(job *j, const oracle *o, uint64_t times, const kgen_section 
                             ", where %" PRIu64 " is due",
                             s->word, s->connector_count, s->count, due);
         seen[place] = true;
-        uint64_t row[] = {s->count, XXH64(s->connectors, connector_bytes(s), s->word)};
+        uint64_t row[] = {s->count, fingerprint(s)};
         digest_add_bytes(d, "sections", (uint64_t)place * sizeof row, row, sizeof row);
     }
     return count == o->distinct ||

@@ -111,8 +111,10 @@ const char *vocabulary_number(job *j, vocabulary *v, const char *bytes, size_t s
         return fault;
     bool is_word = normal_size == size && memcmp(normal, bytes, size) == 0;
     made.word = (uint32_t)v->word_count;
-    if (!is_word && (fault = vocabulary_number(j, v, keep(j, v, normal, normal_size), normal_size,
-                                               false, &made.word)))
+    if (!is_word)
+        fault = vocabulary_number(j, v, keep(j, v, normal, normal_size), normal_size, false,
+                                  &made.word);
+    if (fault)
         return fault;
     made.text = keep(j, v, bytes, size);
     if (is_word)
