@@ -44,6 +44,13 @@ KGEN_INLINE void kgen_device_fence(void)
     __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent");
 }
 
+/* ds_bpermute takes the address of a lane's word. */
+KGEN_INLINE uint kgen_shuffle_xor(uint value, uint distance, uint width)
+{
+    uint lane = __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0));
+    return __builtin_amdgcn_ds_bpermute(4 * (lane ^ distance), value);
+}
+
 /* The hardware's approximations, for `math: fast`.
  * v_sin and v_cos take turns, and on older processors no more than 256 of them. */
 

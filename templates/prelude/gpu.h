@@ -125,6 +125,12 @@ KGEN_INTEGER_FUNCTIONS(ulong, ulong, unsigned __int128)
 #define KGEN_HAS_DEVICE_FENCE
 KGEN_INLINE void kgen_device_fence(void);
 
+/* Each back end defines it. The value of the work-item whose local id is this one's with `distance`
+ * flipped. Work-items call it in aligned runs of `width`, a power of two up to 32 and above
+ * `distance`: all of a run, or none. Groups must have one dimension. */
+#define KGEN_HAS_SHUFFLE
+KGEN_INLINE uint kgen_shuffle_xor(uint value, uint distance, uint width);
+
 /* Atomics. As in OpenCL 1.2, each returns the old value and orders no other access. */
 
 #define KGEN_ATOMIC(name, operation, space, type, scope)                        \

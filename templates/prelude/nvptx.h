@@ -40,6 +40,12 @@ KGEN_INLINE void kgen_device_fence(void)
     __nvvm_membar_gl();
 }
 
+KGEN_INLINE uint kgen_shuffle_xor(uint value, uint distance, uint width)
+{
+    uint run = ~0u >> (32 - width) << ((uint)get_local_id(0) % 32 & -width);
+    return __nvvm_shfl_sync_bfly_i32(run, value, distance, 31);
+}
+
 /* The hardware's approximations, for `math: fast`.
  * Without .ftz, ptxas would wrap each of these in a rescaling of subnormals. */
 
