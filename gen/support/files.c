@@ -31,16 +31,30 @@ static void remember_input(job *j, FILE *stream)
     j->inputs = input;
 }
 
+static FILE *open_input(job *j, const char *path, bool is_file)
+{
+    FILE *stream = is_file ? fopen(path, "rbe") : stdin;
+    if (!stream) {
+        fail_input(j, (location){.file = path}, "cannot open the file: %s", strerror(errno));
+        advise(j, "check the path and its permissions");
+        return NULL;
+    }
+    remember_input(j, stream);
+    return stream;
+}
+
+FILE *file_open(job *j, const char *path)
+{
+    return open_input(j, path, strcmp(path, "-") != 0);
+}
+
 bool file_read(job *j, const char *path, size_t most_bytes, kgen_bytes *contents)
 {
     location where = {.file = path};
     bool is_file = strcmp(path, "-") != 0;
-    FILE *stream = is_file ? fopen(path, "rbe") : stdin;
-    if (!stream) {
-        fail_input(j, where, "cannot open the file: %s", strerror(errno));
-        return advise(j, "check the path and its permissions");
-    }
-    remember_input(j, stream);
+    FILE *stream = open_input(j, path, is_file);
+    if (!stream)
+        return false;
 
     text_stream text;
     FILE *gathered = text_open(j, &text);
