@@ -11,7 +11,8 @@ static const struct {
     int word;
     const char *subject, *cause;
 } faults[] = {
-    {BATCH_BAD_SENTENCE, "sentence", "has starts that do not rise from 0 to the batch's counts"},
+    {BATCH_BAD_SENTENCE, "sentence",
+     "has over 65536 words, or starts that do not rise from 0 to the counts"},
     {BATCH_BAD_LINK, "link", "leaves its sentence"},
     {BATCH_BAD_WORD, "word", "is 2^31 or more"},
 };

@@ -7,6 +7,7 @@
 #include <kgen/sections.h>
 
 _Static_assert(KGEN_SECTIONS_RIGHT == CONNECTOR_RIGHT, "connectors are stored as they are given");
+_Static_assert(KGEN_SECTIONS_MOST_SENTENCE_WORDS == MOST_SENTENCE_WORDS, "the kernels check it");
 
 struct kgen_sections {
     table table;

@@ -14,6 +14,9 @@
 /* Work-items in a group of any kernel that has no schedule. */
 #define PLAIN_ITEMS 256
 
+/* Each tile of a sentence reads all of its links, so its length must be bounded. */
+#define MOST_SENTENCE_WORDS 65536u
+
 /* Words that the kernels report in. All start at 0. */
 #define TABLE_JOINED_RECORDS 0 /* that were added to an equal one, and so are dead */
 #define TABLE_JOINED_UNITS 1

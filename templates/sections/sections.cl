@@ -26,7 +26,8 @@ PLAIN_KERNEL sections_survey(__global const uint *word_starts, __global const ui
 {
     const uint i = get_global_id(0);
     if (i < sentence_count && !(starts_are_sound(word_starts, i, sentence_count, word_count) &&
-                                starts_are_sound(link_starts, i, sentence_count, link_count)))
+                                starts_are_sound(link_starts, i, sentence_count, link_count) &&
+                                word_starts[i + 1] - word_starts[i] <= MOST_SENTENCE_WORDS))
         atomic_max(report + BATCH_BAD_SENTENCE, ~i);
     if (i <= tile_count)
         tile_sentences[i] = i ? sentence_at(word_starts, 0, sentence_count - 1, i * tile_words) : 0;

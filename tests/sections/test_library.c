@@ -91,6 +91,10 @@ static void a_bad_batch_is_named_and_counts_nothing(void **state)
         batch.arrays[faults[i].array] = faults[i].contents;
         FAILS(ARGUMENT, faults[i].message, kgen_sections_add, counter, &batch);
     }
+    static const uint32_t many[KGEN_SECTIONS_MOST_SENTENCE_WORDS + 1];
+    FAILS(ARGUMENT, "over 65536 words", kgen_sections_add, counter,
+          (&(kgen_sections_batch){1, COUNT_OF(many), 0,
+                                  .arrays = {many, LIST(0, COUNT_OF(many)), NULL, LIST(0, 0)}}));
     kgen_sections_batch cut = sound;
     cut.buffers[KGEN_SECTIONS_LINKS] = rig_buffer(r, links, sizeof links - 4);
     FAILS(ARGUMENT, "24 bytes of links", kgen_sections_add, counter, &cut);

@@ -173,6 +173,10 @@ class Reading(Counting):
                 self.assertEqual((error["file"], error["line"]), ("in", 3))
                 self.assertIn(message, error["message"])
 
+    def test_too_long_a_sentence(self):
+        self.write("in", "".join(line(i, "a", 0) for i in range(1, 70000)))
+        self.assertEqual(self.refused("in")["line"], 65537)
+
     def test_bad_usage(self):
         self.write("in", line(1, "a", 0))
         for arguments, message in [

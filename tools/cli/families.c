@@ -5,9 +5,5 @@
 #include "tools/vecadd/vecadd.h"
 
 const family *const families[] = {
-    &vecadd_family,
-    &rpn_family,
-    &lbm_family,
-    &sections_family,
-    NULL,
+    &vecadd_family, &rpn_family, &lbm_family, &sections_family, NULL,
 };

@@ -7,7 +7,7 @@
 
 #include <stdint.h>
 
-enum { CONLLU_MOST_LINE_BYTES = 1 << 20, CONLLU_MOST_SENTENCE_WORDS = 1 << 20 };
+enum { CONLLU_MOST_LINE_BYTES = 1 << 20, CONLLU_MOST_SENTENCE_WORDS = 1 << 16 };
 
 typedef struct {
     const char *bytes;

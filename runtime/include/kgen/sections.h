@@ -21,6 +21,8 @@ typedef struct kgen_sections kgen_sections;
 /* A connector is a word, with this bit if it lies to the right. */
 #define KGEN_SECTIONS_RIGHT 0x80000000u
 
+#define KGEN_SECTIONS_MOST_SENTENCE_WORDS (1u << 16)
+
 /* In one call. */
 #define KGEN_SECTIONS_MOST_WORDS (1u << 28)
 #define KGEN_SECTIONS_MOST_LINKS (1u << 29)
@@ -62,8 +64,8 @@ typedef struct kgen_sections_batch {
 } kgen_sections_batch;
 
 /* Counts the section of every linked word. The table grows as needed, or this fails with
- * KGEN_ERROR_MEMORY. Starts that are out of order, a link that leaves its sentence and a word of
- * 2^31 or more are KGEN_ERROR_ARGUMENT, which names the first. */
+ * KGEN_ERROR_MEMORY. Starts that are out of order, too long a sentence, a link that leaves its
+ * sentence and a word of 2^31 or more are KGEN_ERROR_ARGUMENT, which names the first. */
 KGEN_API kgen_status kgen_sections_add(kgen_sections *counter, const kgen_sections_batch *batch,
                                        kgen_error *error);
 
