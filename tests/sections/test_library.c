@@ -80,7 +80,8 @@ static void a_bad_batch_is_named_and_counts_nothing(void **state)
         {KGEN_SECTIONS_WORDS, NULL, "lacks its 20 bytes of words"},
         {KGEN_SECTIONS_LINKS, LIST(0, 1, 2, 3, 2, 0), "link 1 of the batch leaves"},
         {KGEN_SECTIONS_WORD_STARTS, LIST(1, 3, 5), "sentence 0 of the batch"},
-        {KGEN_SECTIONS_WORD_STARTS, LIST(0, 4000000000, 5), "sentence 1 of the batch"},
+        {KGEN_SECTIONS_WORD_STARTS, LIST(0, 4000000000, 5), "sentence 0 of the batch"},
+        {KGEN_SECTIONS_WORD_STARTS, LIST(0, 9, 5), "sentence 1 of the batch"},
         {KGEN_SECTIONS_LINK_STARTS, LIST(0, 2, 4000000000), "sentence 1 of the batch"},
         {KGEN_SECTIONS_LINK_STARTS, LIST(0, 2, 2), "sentence 1 of the batch"},
     };
