@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
 #include <sys/stat.h>
@@ -125,15 +126,39 @@ static bool may_replace(job *j, const char *path)
     return true;
 }
 
+static bool is_open_as(const char *path, int descriptor)
+{
+    struct stat one, other;
+    return stat(path, &one) == 0 && fstat(descriptor, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
+}
+
+/* rename() would replace a link itself, even /dev/stdout, and not the file that it names. */
+static bool follow_link(job *j, const char **path)
+{
+    struct stat status;
+    if (lstat(*path, &status) != 0 || !S_ISLNK(status.st_mode))
+        return true;
+    location where = {.file = *path};
+    if (is_open_as(*path, STDOUT_FILENO) || is_open_as(*path, STDERR_FILENO))
+        return fail_input(j, where, "the output is a link to where kgen prints");
+    char target[PATH_MAX];
+    if (!realpath(*path, target))
+        return fail_input(j, where, "the output is a link that leads to no file");
+    *path = job_format(j, "%s", target);
+    return true;
+}
+
 FILE *file_stage(job *j, const char *path)
 {
     struct staged_file *file = JOB_NEW(j, struct staged_file, 1);
     file->path = job_format(j, "%s", path);
     /* Not mkstemp(), whose files ignore the umask. */
     unsigned long long unique;
-    if (may_replace(j, path) && getrandom(&unique, sizeof unique, 0) == sizeof unique) {
+    if (may_replace(j, file->path) && follow_link(j, &file->path) && may_replace(j, file->path) &&
+        getrandom(&unique, sizeof unique, 0) == sizeof unique) {
         file->temporary =
-            job_format(j, "%s/.kgen-%016llx.tmp", dirname(job_format(j, "%s", path)), unique);
+            job_format(j, "%s/.kgen-%016llx.tmp", dirname(job_format(j, "%s", file->path)), unique);
         file->stream = fopen(file->temporary, "wbxe");
     }
     if (!file->stream) {

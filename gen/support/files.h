@@ -18,7 +18,7 @@ bool file_read(job *j, const char *path, size_t most_bytes, kgen_bytes *contents
 bool folder_create(job *j, const char *path);
 
 /* A stream to a temporary file that becomes `path` at files_commit(). The job closes it, and write
- * errors are found then. */
+ * errors are found then. If `path` is a link, the file that it leads to is replaced. */
 FILE *file_stage(job *j, const char *path);
 
 /* Whether file_stage() would succeed now, for a file that is written much later. */

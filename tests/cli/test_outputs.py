@@ -82,6 +82,20 @@ class NothingIsLost(harness.KgenTest):
         ]:
             self.assert_refused(f"{arguments} --target opencl", cause)
 
+    def test_a_link_is_never_replaced(self):
+        target = self.write("elsewhere/case.d", "old")
+        printed = self.write("printed", "earlier\n")
+        for name, to in ("good", target), ("broken", "absent"), ("screen", printed):
+            (self.folder / name).symlink_to(to)
+        command = [harness.KGEN, "case.yaml", *OPENCL, "-o", "out", "--depfile"]
+        for name, status in ("broken", 2), ("screen", 2), ("good", 0):
+            with printed.open("a") as stream:
+                places = {"cwd": self.folder, "stdout": stream, "stderr": stream}
+                self.assertEqual(subprocess.call([*command, name], **places), status)
+            self.assertTrue((self.folder / name).is_symlink())
+        self.assertIn("case.yaml", target.read_text())
+        self.assertRegex(printed.read_text(), "(?s)^earlier\n.*leads to no file.*where kgen prints")
+
     def test_a_missing_compiler(self):
         self.assert_refused("case.yaml -o out", "cannot run kgen-cc", 1, {"KGEN_CC": "/absent"})
 
