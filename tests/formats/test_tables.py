@@ -115,7 +115,9 @@ class Csv(TableTest):
 
     def test_one_column(self):
         self.assertEqual(self.copy('x\n1,5\n\n""\n2\n'), "x\n1.5\nnan\n2\n")
-        self.assertEqual(self.copy("my x\n1\n2\n"), "my x\n1\n2\n")
+        self.assertIn("t.csv:3:1: warning: 1 empty line skipped", self.said)
+        self.assertEqual(self.copy("my x\n1\n2\n\n"), "my x\n1\n2\n")
+        self.assertEqual(self.said, "")
 
     def test_decimal_marks(self):
         self.assertEqual(self.copy("a;b\n1,234;2\n"), "a,b\n1.234,2\n")

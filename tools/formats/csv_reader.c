@@ -5,6 +5,7 @@
 #include "tools/formats/decimal.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 
@@ -21,7 +22,7 @@ struct csv_reader {
     char likely_mark;
     uint64_t mark_line; /* of that cell; 0 if the user gave the mark */
     uint64_t rows;
-    occurrences empty_cells, empty_rows, overflows;
+    occurrences empty_cells, empty_rows, empty_lines, overflows;
     uint64_t empty_rows_inside; /* those that data follows */
 };
 
@@ -110,14 +111,29 @@ static bool is_empty(const csv_reader *r, const csv_row *row)
     return row->width == 0 && (row->count > 1 || r->header_cells > 1);
 }
 
+/* A spreadsheet saves an empty cell of a lone column as an empty line. */
+static void note_empty_lines(csv_reader *r, uint64_t from_line, uint64_t to_line)
+{
+    if (r->header_cells > 1 || to_line == from_line)
+        return;
+    if (r->empty_lines.count == 0)
+        r->empty_lines.first = (location){.file = r->heading->where.file,
+                                          .line = from_line <= INT_MAX ? (int)from_line : 0,
+                                          .column = 1};
+    r->empty_lines.count += to_line - from_line;
+}
+
 bool csv_reader_next(job *j, csv_reader *r, const csv_row **row)
 {
     csv_row *next = &r->scanner.row;
     scan_result result;
+    uint64_t line = r->scanner.next.line;
     while ((result = csv_scanner_next(j, &r->scanner)) == SCAN_ROW &&
-           (is_empty(r, next) || csv_is_fence(next)))
+           (is_empty(r, next) || csv_is_fence(next))) {
         if (next->width == 0)
             note(j, r, &r->empty_rows, 0);
+        line = r->scanner.next.line;
+    }
     *row = NULL;
     if (result != SCAN_ROW)
         return result == SCAN_END || csv_scanner_fail(j, &r->scanner, result);
@@ -125,6 +141,7 @@ bool csv_reader_next(job *j, csv_reader *r, const csv_row **row)
         return false;
     while (next->count < r->heading->count)
         next->cells[next->count++] = "";
+    note_empty_lines(r, line, next->place.line);
     r->empty_rows_inside = r->empty_rows.count;
     r->rows++;
     *row = next;
@@ -217,5 +234,6 @@ void csv_reader_warn(job *j, const csv_reader *r)
     warn_of(j, r->empty_cells, "empty cell", "read as NaN");
     warn_of(j, (occurrences){r->empty_rows_inside, r->empty_rows.first}, "row",
             "of empty cells skipped");
+    warn_of(j, r->empty_lines, "empty line", "skipped (a missing value must be written as nan)");
     warn_of(j, r->overflows, "number", "too large for f32 read as infinite");
 }
