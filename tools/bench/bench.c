@@ -114,8 +114,10 @@ static void print_text(job *j, const benchmark *b)
                number_of(result, "rate"), text_of(result, "unit"), number_of(result, "ratio"),
                text_of(result, "limit_name"));
     }
-    printf("Device time of the kernels alone, the median of %d, on checked results.\n",
-           BENCH_REPEATS);
+    printf(
+        "Device time, the median of %d, on checked results. Only a case that says \"from host\"\n"
+        "includes transfers.\n",
+        BENCH_REPEATS);
     if (b->info->device_class == KGEN_CLASS_CPU)
         puts("A CPU's driver may copy on one core, so these ratios say nothing about a GPU's.");
 }
