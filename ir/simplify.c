@@ -123,12 +123,40 @@ static ir_value simplify_logic(ir_builder *b, const ir_node *node, ir_value x, i
     return known.boolean == (node->operation == OP_AND) ? x : y;
 }
 
+/* LLVM takes x < k ? k : x for a maximum, and merges two such with one k although they treat NaN
+ * or -0 differently. Drivers bring their own LLVM, so the test is made against k's neighbour:
+ * x <= the float below k. IR_NONE for any other choice. */
+static ir_value test_by_neighbour(ir_builder *b, ir_value test, ir_value first, ir_value second)
+{
+    const ir_node node = b->nodes[test];
+    if (node.operation != OP_LESS && node.operation != OP_LESS_EQUAL)
+        return IR_NONE;
+    const int side = ir_is_constant(b, node.operands[1], NULL);
+    const ir_value tested = node.operands[!side];
+    const double bound = float_constant(b, node.operands[side]);
+    if ((first != tested && second != tested) ||
+        bound != float_constant(b, first == tested ? second : first))
+        return IR_NONE;
+    const bool is_strict = node.operation == OP_LESS;
+    const float towards = is_strict == side ? -INFINITY : INFINITY;
+    if (bound == towards)
+        return IR_NONE;
+    ir_value operands[2] = {tested, tested};
+    operands[side] = ir_type_of(b, tested) == IR_F32 ? ir_f32(b, nextafterf((float)bound, towards))
+                                                     : ir_f64(b, nextafter(bound, towards));
+    return ir_build(b, is_strict ? OP_LESS_EQUAL : OP_LESS, operands[0], operands[1], IR_NONE);
+}
+
 static ir_value simplify_select(ir_builder *b, const ir_node *node, ir_value x, ir_value y)
 {
     ir_scalar condition;
     if (ir_is_constant(b, x, &condition))
         return condition.boolean ? y : node->operands[2];
-    return y == node->operands[2] ? y : IR_NONE;
+    const ir_value z = node->operands[2], opposite = operand_of(b, OP_NOT, x);
+    if (y == z)
+        return y;
+    const ir_value test = test_by_neighbour(b, opposite ? opposite : x, y, z);
+    return !test ? IR_NONE : opposite ? ir_select(b, test, z, y) : ir_select(b, test, y, z);
 }
 
 /* A truth value that was turned into a number and is tested again. */

@@ -25,6 +25,19 @@ static void equal_values_are_one_node(void **state)
             fail_msg("%s is not %s", pairs[i][0], pairs[i][1]);
 }
 
+static void a_clamp_tests_the_neighbour_of_its_bound(void **state)
+{
+    static const char *const pairs[][2] = {
+        {"x < 0 ? 0 : x", "x <= -1e-45 ? 0 : x"},
+        {"x <= 1 ? x : 1", "x < 1.0000001 ? x : 1"},
+        {"x > -0 ? x : 0", "x >= 1e-45 ? x : 0"},
+        {"!(x >= 1) ? 1 : x", "x > 0.99999994 ? x : 1"},
+    };
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        if (formula(*state, pairs[i][0]) != formula(*state, pairs[i][1]))
+            fail_msg("%s is not %s", pairs[i][0], pairs[i][1]);
+}
+
 static void what_would_change_a_bit_is_left_alone(void **state)
 {
     static const char *const pairs[][2] = {
@@ -227,6 +240,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         GRAPH_TEST(equal_values_are_one_node),
+        GRAPH_TEST(a_clamp_tests_the_neighbour_of_its_bound),
         GRAPH_TEST(what_would_change_a_bit_is_left_alone),
         GRAPH_TEST(random_graphs_keep_the_bits_of_their_forms),
         GRAPH_TEST(conversions_saturate_and_integers_wrap),
