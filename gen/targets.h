@@ -18,6 +18,7 @@ typedef struct {
     uint32_t least_driver; /* as in kgen_artefact */
     int least_llvm;        /* the major version that first compiles it; 0 for OpenCL */
     target_evidence evidence;
+    uint32_t most_groups; /* that one of NVIDIA's compute units holds at once; else 0 */
 } target;
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "gen/llvm/back_end.h"
 
+#include "gen/llvm/fences.h"
 #include "gen/llvm/tool.h"
 
 #include <llvm-c/Core.h>
@@ -71,13 +72,16 @@ static void fold_calls(LLVMValueRef kernel, const char *intrinsic, uint32_t valu
 }
 
 /* LLVM drops reqd_work_group_size for NVPTX, yet ptxas allocates registers by it. */
-static void nvptx_describe_launch(job *j, LLVMValueRef kernel, const kernel_row *row)
+static void nvptx_describe_launch(job *j, const target *t, LLVMValueRef kernel,
+                                  const kernel_row *row)
 {
     if (row->group_size[0] == 0)
         return;
     nvptx_annotate(j, kernel, "reqntid", row->group_size, 3);
-    if (row->groups_per_unit)
-        nvptx_annotate(j, kernel, "minctasm", &row->groups_per_unit, 1);
+    /* ptxas ignores a number of groups that the GPU cannot hold. */
+    uint32_t groups = row->groups_per_unit < t->most_groups ? row->groups_per_unit : t->most_groups;
+    if (groups)
+        nvptx_annotate(j, kernel, "minctasm", &groups, 1);
     for (size_t axis = 0; axis < 3; axis++)
         fold_calls(kernel, job_format(j, "llvm.nvvm.read.ptx.sreg.ntid.%c", "xyz"[axis]),
                    row->group_size[axis]);
@@ -121,9 +125,11 @@ static void amdgcn_add_clang_options(job *j, const target *t, process *command)
 }
 
 /* clang would allow a caller only 256 work-items, where NVIDIA allows 1024. */
-static void amdgcn_describe_launch(job *j, LLVMValueRef kernel, const kernel_row *row)
+static void amdgcn_describe_launch(job *j, const target *t, LLVMValueRef kernel,
+                                   const kernel_row *row)
 {
     (void)j;
+    (void)t;
     if (row->group_size[0] == 0)
         LLVMAddTargetDependentFunctionAttr(kernel, "amdgpu-flat-work-group-size", "1,1024");
 }
@@ -143,10 +149,11 @@ const back_end *back_end_of(const target *t)
     static const back_end back_ends[] = {
         [KGEN_FORMAT_PTX] = {"nvptx64-nvidia-cuda", "prelude/nvptx.h", 48 * 1024, NVPTX_PASSES,
                              LLVMAssemblyFile, nvptx_initialise, nvptx_features,
-                             nvptx_add_clang_options, nvptx_describe_launch, nvptx_finish},
+                             nvptx_add_clang_options, nvptx_describe_launch, NULL, nvptx_finish},
         [KGEN_FORMAT_HSACO] = {"amdgcn-amd-amdhsa", "prelude/amdgcn.h", 0, "default<O3>",
                                LLVMObjectFile, amdgcn_initialise, amdgcn_features,
-                               amdgcn_add_clang_options, amdgcn_describe_launch, amdgcn_finish},
+                               amdgcn_add_clang_options, amdgcn_describe_launch, fence_constants,
+                               amdgcn_finish},
     };
     return &back_ends[t->format];
 }

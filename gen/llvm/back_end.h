@@ -16,7 +16,9 @@ typedef struct {
     const char *(*features)(job *j, const target *t);
     void (*add_clang_options)(job *j, const target *t, process *command);
     /* Tells LLVM how the kernel is launched. Everything that it calls has been inlined. */
-    void (*describe_launch)(job *j, LLVMValueRef kernel, const kernel_row *row);
+    void (*describe_launch)(job *j, const target *t, LLVMValueRef kernel, const kernel_row *row);
+    /* Guards the optimised module against faults of the code generator. May be NULL. */
+    void (*protect)(LLVMModuleRef module);
     /* From what LLVM emitted to what a driver loads. */
     bool (*finish)(job *j, kgen_bytes *code);
 } back_end;

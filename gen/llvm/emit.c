@@ -75,6 +75,8 @@ bool emit_artefact(job *j, const request *r, LLVMTargetMachineRef machine, LLVMM
     const back_end *b = back_end_of(r->target);
     if (!run_passes(j, machine, module, b->passes) || !check_all_defined(j, r, module))
         return false;
+    if (b->protect)
+        b->protect(module);
     LLVMMemoryBufferRef buffer;
     char *message;
     if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, b->file_type, &message, &buffer))

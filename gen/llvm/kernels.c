@@ -234,7 +234,8 @@ bool kernels_select(job *j, const unit *u, LLVMTargetMachineRef machine, LLVMMod
             !rename_kernel(&s, k))
             return false;
         keep_width(k->function);
-        back_end_of(u->request->target)->describe_launch(j, k->function, &k->row);
+        const target *t = u->request->target;
+        back_end_of(t)->describe_launch(j, t, k->function, &k->row);
     }
     return true;
 }

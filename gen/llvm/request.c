@@ -19,7 +19,7 @@ const char request_usage[] =
     "  --kernel SIGNATURE          keep this kernel, and check its arguments; with no --kernel,\n"
     "                              every kernel is kept\n"
     "  --group-size X[,Y[,Z]]      the reqd_work_group_size that this kernel must have\n"
-    "  --groups-per-unit N         on NVIDIA, ration its registers so that N groups fit\n"
+    "  --groups-per-unit N         on NVIDIA, ration its registers so that up to N groups fit\n"
     "\n"
     "examples:\n"
     "  kgen-cc --target gfx942 -o scale.hsaco scale.cl\n"

@@ -62,6 +62,12 @@ class Compiler(KgenTest):
         self.assertEqual(sorted(found), [("scale_large", "256"), ("scale_small", "32")])
         self.assertEqual(re.findall(r"\.minnctapersm (\d+)", text), ["3"])
 
+    def test_no_more_groups_are_asked_for_than_the_gpu_holds(self):
+        source = "__attribute__((reqd_work_group_size(32, 1, 1))) " + SCALE
+        for target, groups in ("sm_75", 16), ("sm_89", 24), ("sm_90", 28):
+            text = self.ptx(source, target, SIGNATURE, "--group-size=32", "--groups-per-unit=28")
+            self.assertIn(f".minnctapersm {groups}\n", text)
+
     def test_vectors_load_wide_and_compute_in_scalars(self):
         """ptxas would fuse the packed forms that the newest GPUs have."""
         rows = self.kgen_json("targets")["targets"]

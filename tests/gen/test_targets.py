@@ -85,9 +85,7 @@ class EveryTarget(KgenTest):
                     self.skipTest(f"ptxas is too old for {target}")
                 command = [ptxas, f"-arch=sm_{later[0]}", "-O0", path, "-o", self.folder / "x"]
                 done = subprocess.run(command, capture_output=True, text=True, check=False)
-                # PTX serves later GPUs too, so it may ask for more groups than this one holds.
-                said = [line for line in done.stderr.splitlines() if "minnctapersm" not in line]
-                self.assertEqual((done.returncode, said), (0, []))
+                self.assertEqual((done.returncode, done.stderr), (0, ""))
 
     def test_amd_objects_are_of_version_5_and_feature_neutral(self):
         for path, target in self.artefacts("hsaco"):

@@ -77,6 +77,20 @@ class Verify(harness.KgenTest):
         results = self.kgen_json("verify", "rpn", *arguments, "--device", devices)["results"]
         self.assertEqual({r["status"] for r in results}, {"pass"})
 
+    def test_constants_invite_no_rewrite_that_changes_a_result(self):
+        """LLVM's AMD back end takes 0 - x for -x and a clamp for a median, and all of its back
+        ends merge choices that look like maxima."""
+        formulas = "1 / (0 - a)", "(0 - b) * y", "(c * -2 + 0) * y", "fma(d, -1, 0) * y"
+        formulas += "1 / clamp(minus_zero, -1, 0)", "-clamp(missing, 1, 2)"
+        formulas += "max(gap < 0 ? 0 : gap, 0)", "(gap > 1 ? 1 : gap) < 1 ? (gap > 1 ? 1 : gap) : 1"
+        programs = ", ".join(f"p{i}: '{formula}'" for i, formula in enumerate(formulas))
+        self.write("zeros.yaml", f"family: rpn\nprograms: {{{programs}}}\n")
+        self.write("zeros.csv", "a,b,c,d,y,minus_zero,missing,gap\n" + "0,0,0,0,3,-0,nan,nan\n" * 9)
+        for device in harness.device_names():
+            self.kgen("run", "zeros.yaml", "zeros.csv", "-o", "out.csv", "--device", device)
+            rows = (self.folder / "out.csv").read_text().split()
+            self.assertEqual(rows[1:], ["inf,0,0,0,-inf,-1,0,1"] * 9, device)
+
     def test_every_schedule_has_the_same_bits(self):
         digests = set()
         for rows in 1, 4, 8:
