@@ -196,7 +196,7 @@ static bool find_column(builder *b, const text_list *columns, size_t index, ir_v
     const char **inputs = JOB_NEW(j, const char *, b->f->inputs.count + 1);
     for (size_t i = 0; i < b->f->inputs.count; i++)
         inputs[i] = b->f->inputs.items[i];
-    return *inputs ? advise_nearest(j, name, inputs) : false;
+    return *inputs ? advise_nearest(j, name, inputs) : advise(j, "remove it from 'gradients'");
 }
 
 static bool add_derivatives(builder *b, pending_outputs *pending)
@@ -234,13 +234,23 @@ static bool finish_outputs(builder *b, const pending_outputs *pending)
 
 /* All of them -------------------------------------------------------------------------------- */
 
+/* What is differentiated by is a column, even if it is called phi. */
+static bool add_gradient_names(builder *b)
+{
+    text_list names = texts_of(b->spec, "gradients");
+    for (size_t i = 0; i < names.count; i++)
+        if (rpn_constant_spelling(names.items[i]) && !rpn_names_add(b->f->names, names.items[i]))
+            return out_of_memory(b->job);
+    return true;
+}
+
 static bool build_all(builder *b, const definitions *values, const definitions *programs)
 {
     rpn_formulas *f = b->f;
     text_list columns = texts_of(b->spec, "columns");
     f->value_count = values->names.count;
     f->programs = JOB_NEW(b->job, rpn_program, f->value_count + programs->names.count);
-    if (!add_names(b, &values->names) || !add_names(b, &columns))
+    if (!add_names(b, &values->names) || !add_names(b, &columns) || !add_gradient_names(b))
         return false;
     rpn_result result = {0};
     for (size_t i = 0; i < f->value_count; i++) {

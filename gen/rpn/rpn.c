@@ -41,7 +41,7 @@ static const spec_key keys[] = {
     {"keep", KEY_CUSTOM, .fallback = "all", .compiled = true, .read = rpn_read_keep,
      .help = "the standard opcodes that the kernels hold: a list of names, or all"},
     {"codes", KEY_CUSTOM, .fallback = "[]", .compiled = true, .read = rpn_read_codes,
-     .help = "other codes for opcodes, as in {add: 1, sub: 2}"},
+     .help = "other codes for opcodes, as in {add: 2, sub: 3}"},
     {"opcodes", KEY_CUSTOM, .fallback = "[]", .compiled = true, .read = rpn_read_opcodes,
      .help = "opcodes to add, each with a name, stack, body and examples"},
     {"columns", KEY_CUSTOM, .fallback = "[]", .compiled = true, .read = texts_read_key,

@@ -1,6 +1,7 @@
 /* Text to tokens, from either notation. */
 #include "ir/environment.h"
 #include "ir/opcodes/names.h"
+#include "ir/opcodes/opcode.h"
 #include "ir/syntax.h"
 
 #include <math.h>
@@ -70,6 +71,14 @@ static const float *find_constant(ir_token word, bool (*matches)(ir_token, const
     for (size_t i = 0; i < sizeof constants / sizeof *constants; i++)
         if (matches(word, constants[i].name))
             return &constants[i].value;
+    return NULL;
+}
+
+const char *rpn_constant_spelling(const char *word)
+{
+    for (size_t i = 0; i < sizeof constants / sizeof *constants; i++)
+        if (rpn_compare_word(word, strlen(word), constants[i].name, strlen(constants[i].name)) == 0)
+            return constants[i].name;
     return NULL;
 }
 

@@ -60,6 +60,9 @@ typedef enum { RPN_INFIX, RPN_POSTFIX } rpn_notation;
 bool rpn_parse(const rpn_table *table, rpn_names *names, rpn_notation notation, const char *text,
                rpn_program *program, ir_syntax_error *error);
 
+/* The constant's own spelling, such as "pi" for "PI"; NULL if the word is no constant. */
+const char *rpn_constant_spelling(const char *word);
+
 /* False without memory. */
 bool rpn_program_append(rpn_program *program, rpn_token token);
 void rpn_program_free(rpn_program *program);

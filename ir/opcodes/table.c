@@ -130,6 +130,18 @@ static const rpn_opcode *find_any_callee(void *context, const char *name, size_t
 static bool spell_own(maker *m, rpn_opcode *opcode)
 {
     const char *name = opcode->entry.name, *alias = opcode->entry.aliases;
+    for (size_t i = 0; i < rpn_standard_count; i++) {
+        const rpn_entry *entry = &rpn_standard_entries[i];
+        const size_t length = strlen(entry->name);
+        if (rpn_machine_kind(entry) == RPN_LITERAL &&
+            is_spelling_of(&opcode->entry, entry->name, length))
+            return rpn_refuse(
+                m->error,
+                rpn_compare_word(name, strlen(name), entry->name, length) ? RPN_IN_ALIASES
+                                                                          : RPN_IN_NAME,
+                "choose another name",
+                "'%s' cannot be replaced: programs get their numbers through it", entry->name);
+    }
     if (spell(m->table, name, strlen(name), opcode) != opcode)
         return rpn_refuse(m->error, RPN_IN_NAME, "rename one of them; letter case does not count",
                           "two opcodes are named '%s'", name);

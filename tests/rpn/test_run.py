@@ -76,6 +76,13 @@ class Compiled(RunTest):
         self.kgen(spec, "--target", "sm_90", "-o", ".")
         self.refused("spec.kgb all.csv", "built in", "columns: ['e', 'pi']")
 
+    def test_both_paths_prefer_a_column_to_a_constant_in_another_case(self):
+        texts = {"a": "Tau + PHI", "b": {"rpn": "Tau PHI +"}, "c": "PI"}
+        self.write("t.csv", "tau,Phi\n1,20\n")
+        self.write("f.txt", "Tau + PHI\nrpn: Tau PHI +\nPI")
+        for path in [self.spec(**texts)], ["rpn", "--programs", "f.txt"]:
+            self.assertEqual(self.rows(*path, "t.csv")[1], ["21", "21", "3.1415927"])
+
     def test_a_column_named_as_an_opcode_in_rpn(self):
         spec = self.spec(f={"rpn": "x gamma add"})
         self.write("t.csv", "x,gamma\n1,5\n")

@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import subprocess
 
 import harness
@@ -32,6 +33,8 @@ TABLE_ERRORS = [
     ("opcodes: [§{stack: a --}]", "has no 'name'"),
     ("opcodes: §{name: half}", "begin each opcode with '- name:'"),
     ("opcodes: [{name: §a-b, stack: a --}]", "cannot name an opcode"),
+    ("opcodes: [{name: §LIT, stack: a --}]", "'lit' cannot be replaced"),
+    (f"opcodes: [{HALF}, aliases: §vlit}}]", "'vlit' cannot be replaced"),
     ("opcodes: [{name: §2x, stack: a --}]", "cannot name an opcode"),
     ("opcodes: [{name: a, stack: x -- §y}]", "'y' is none of the operands"),
     ("opcodes: [{name: a, stack: x -- x, fails: §x > 0}]", "only moves values cannot fail"),
@@ -219,6 +222,15 @@ class Meaning(SpecTest):
         self.assertEqual(list(row)[:6], ["p", "w.x", "w.y", "w.z", "d(p)/d(x)", "d(p)/d(y)"])
         expected = [87, 9, 12, 6, 47, 24, 6, 0, 4, 3, 2, 0]
         self.assertEqual([float(cell) for cell in row.values()], expected)
+
+    def test_a_gradient_by_a_column_with_a_constants_name(self):
+        row = self.results("gradients: [phi]\nprograms: {p: phi * phi + tau}", phi=3, tau=1)
+        self.assertEqual(row, {"p": "10", "d(p)/d(phi)": "6"})
+
+    def test_the_documented_renumbering(self):
+        page = (harness.SOURCE / "docs" / "rpn.md").read_text()
+        self.generate("codes: " + re.search(r"other codes, as in `(.*?)`", page)[1])
+        self.assertIn("my_OPCODE_ADD = 0x02", self.generated("kgen.h"))
 
     def test_the_machines_own_opcodes_compile(self):
         programs = {

@@ -2,6 +2,7 @@
 #include "gen/rpn/rpn.h"
 #include "gen/rpn/texts.h"
 #include "gen/spec/words.h"
+#include "ir/opcodes/program.h"
 #include "tools/rpn/run.h"
 
 #include <string.h>
@@ -40,7 +41,8 @@ static void put_yaml_item(FILE *stream, const char *text)
     fputc('\'', stream);
 }
 
-/* The spec was read without the table, so it took a word such as e for a constant. */
+/* The spec was read without the table, so it took a word such as e for a constant. Only a constant
+ * that is spelt exactly comes before a column in another letter case. */
 static bool hide_constants(job *j, const spec *s, bool is_bundle, const run_inputs *inputs,
                            run_request *request)
 {
@@ -55,8 +57,8 @@ static bool hide_constants(job *j, const spec *s, bool is_bundle, const run_inpu
         const char *word = constants.items[i];
         if (table_name_find(inputs->names, word, found) == 0)
             continue;
-        const char *column = inputs->names[found[0]];
-        if (strcmp(column, word) == 0)
+        const char *column = inputs->names[found[0]], *constant = rpn_constant_spelling(word);
+        if (strcmp(column, word) == 0 || (constant && strcmp(constant, word) != 0))
             put_yaml_item(list, hidden = word);
         else if (!has_name(&used, column))
             warn_input(j, (location){.file = s->file},
@@ -65,7 +67,7 @@ static bool hide_constants(job *j, const spec *s, bool is_bundle, const run_inpu
     const char *items = text_close(j, &text);
     if (hidden && is_bundle) {
         fail_input(j, (location){.file = s->file},
-                   "the table has a column '%s', but the bundle took that word as built in",
+                   "the table has a column for '%s', but the bundle took that word as built in",
                    hidden);
         return advise(j, "generate it with `columns: [%s]` in its spec, or rename the column",
                       items);
