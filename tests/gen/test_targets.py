@@ -80,7 +80,9 @@ class EveryTarget(KgenTest):
         for path, target in self.artefacts("ptx"):
             with self.subTest(path.name):
                 # ptxas 13 has dropped sm_70, but PTX may be assembled for any later GPU.
-                later = [number for number in known if number >= int(target[3:])]
+                # sm_75 holds fewer groups than its forerunners, so it serves only itself.
+                own = int(target[3:])
+                later = [n for n in known if n == own or n > max(own, 75)]
                 if not later:
                     self.skipTest(f"ptxas is too old for {target}")
                 command = [ptxas, f"-arch=sm_{later[0]}", "-O0", path, "-o", self.folder / "x"]
