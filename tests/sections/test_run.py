@@ -134,6 +134,16 @@ class Reading(Counting):
         paths = [self.write(f"{i}.conllu", form) for i, form in enumerate(forms)]
         self.assertEqual(self.count(*paths), table_of(text * len(forms)))
 
+    def test_joined_files_with_different_line_ends(self):
+        text = "# first\n" + treebank(9, 5)
+        joined = "".join(text.replace("\n", end) for end in ("\n", "\r", "\r\n", "\r"))
+        self.assertEqual(self.count(self.write("in", joined)), table_of(text * 4))
+
+    def test_a_line_end_that_is_split_between_reads_counts_once(self):
+        for end in ("\r", "\r\n"):
+            self.write("in", "#" * (2**17 - 1) + end + "short")
+            self.assertEqual(self.refused("in")["line"], 2)
+
     def test_standard_input(self):
         text = treebank(5, 4000)
         command = [KGEN, "run", "sections", "-", "-o", self.folder / "out.tsv"]

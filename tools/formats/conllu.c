@@ -37,6 +37,14 @@ location conllu_where(const conllu_reader *r)
 /* Lines -----------------------------------------------------------------------------------------
  */
 
+/* Files that were joined may differ in their line ends. A last CR waits for what follows it. */
+static void replace_lone_returns(char *at, const char *end)
+{
+    for (; (at = memchr(at, '\r', (size_t)(end - at))) && at + 1 < end; at++)
+        if (at[1] != '\n')
+            *at = '\n';
+}
+
 static bool refill(job *j, conllu_reader *r)
 {
     size_t kept = (size_t)(r->end - r->at), count;
@@ -51,11 +59,7 @@ static bool refill(job *j, conllu_reader *r)
     r->end = r->at + kept + count;
     r->bytes_read += count;
     r->drained = count == 0;
-    const char *carriage = r->line_end ? NULL : memchr(r->at, '\r', kept + count);
-    if (!r->line_end && memchr(r->at, '\n', kept + count))
-        r->line_end = '\n';
-    else if (carriage && carriage + 1 < r->end)
-        r->line_end = '\r';
+    replace_lone_returns(r->at, r->end);
     return true;
 }
 
@@ -77,7 +81,7 @@ static conllu_field trimmed(conllu_field f)
 static bool next_line(job *j, conllu_reader *r, conllu_field *line)
 {
     char *stop;
-    while (!(stop = memchr(r->at, r->line_end, (size_t)(r->end - r->at))) && !r->drained)
+    while (!(stop = memchr(r->at, '\n', (size_t)(r->end - r->at))) && !r->drained)
         if (!refill(j, r))
             return false;
     *line = (conllu_field){r->at < r->end ? r->at : NULL, (size_t)((stop ? stop : r->end) - r->at)};

@@ -23,7 +23,6 @@ typedef struct {
 typedef struct {
     input *in;
     char *buffer, *at, *end;
-    char line_end; /* 0 until the first is seen */
     bool drained;
     uint64_t line, bytes_read;
     uint32_t last_id, farthest_head;
