@@ -189,11 +189,15 @@ class Reading(Counting):
 
     def test_bad_usage(self):
         self.write("in", line(1, "a", 0))
+        self.write("other.conllu", line(1, "b", 0))
+        shutil.copy(FIXTURES / "counts-1.state", self.folder / "saved")
         for arguments, message in [
             ([], "no treebank"),
             (["--state", "absent"], "no such state"),
             (["in", "absent"], "cannot open"),
             (["in", "-o", "in"], "overwrite an input"),
+            (["-o", "other.conllu", "in"], "overwrite a treebank"),
+            (["in", "-o", "saved"], "overwrite a state"),
             (["in", "--set", "word=lemma"], "no lemmas"),
             (["in", "--set", "schedule.tile_items=1024"], "does not fit"),
         ]:

@@ -5,6 +5,7 @@
 #include "tools/sections/counts_file.h"
 #include "tools/sections/sections.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -29,6 +30,24 @@ static bool refuse_no_input(job *j, const char *state)
     return advise(j, "write kgen run sections FILE.conllu -o FILE.tsv, with - for standard input");
 }
 
+/* What `-o all.state` and `-o *.conllu` would destroy cannot be counted again. */
+static bool may_write_table(job *j, const char *path)
+{
+    if (!file_may_stage(j, path))
+        return false;
+    FILE *stream = fopen(path, "rbe");
+    if (!stream)
+        return true;
+    char start[sizeof STATE_MAGIC] = "";
+    bool is_state = fread(start, sizeof start - 1, 1, stream) && strcmp(start, STATE_MAGIC) == 0;
+    fclose(stream);
+    if (!is_state && fnmatch("*.conllu", path, 0) != 0)
+        return true;
+    fail_input(j, (location){.file = path}, "the table would overwrite a %s",
+               is_state ? "state" : "treebank");
+    return advise(j, "write -o FILE.tsv for the table, and --state FILE for a state");
+}
+
 /* Finds a mistyped name before the files ahead of it are counted, and sizes the job if it can. Only
  * plain files are opened, since a pipe can be read but once. */
 static bool survey_inputs(job *j, const run_request *request, progress *line)
@@ -50,7 +69,7 @@ static bool survey_inputs(job *j, const run_request *request, progress *line)
     }
     if (sized)
         *line = progress_start("counting", total_bytes);
-    return !request->output || file_may_stage(j, request->output);
+    return !request->output || may_write_table(j, request->output);
 }
 
 static bool count(job *j, const run_request *request, corpus *c)
