@@ -188,6 +188,11 @@ class Generated(SpecTest):
             self.assertNotIn("entangle", self.generated(ending).lower())
         self.kgen("verify", "my.yaml", "--device", harness.device_names("simulator")[-1])
 
+    def test_a_replaced_opcode_does_not_fail_the_examples_of_others(self):
+        own = "opcodes: [{name: store, stack: a b -- y, body: a - b}]"
+        self.generate(f"kernels: drop_in\nkeep: [recall]\n{own}")
+        self.kgen("verify", "my.yaml", "--device", harness.device_names("simulator")[-1])
+
     def test_work_is_shared(self):
         self.generate("kernels: compiled\nprograms: {a: exp(x) + 1, b: {rpn: x exp 2 *}}")
         self.assertIn("1 additions, 1 multiplications", self.generated("opencl.cl"))

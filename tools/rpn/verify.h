@@ -18,6 +18,9 @@ float rpn_trial_value(size_t row, size_t place);
 bool rpn_is_fast(const kgen_bundle *bundle);
 bool rpn_has_kernel(const kgen_bundle *bundle, const char *kind);
 
+/* Whether none of its opcodes is the spec's own. */
+bool rpn_is_standard_program(const rpn_table *table, const rpn_program *program);
+
 /* Bit for bit, but any NaN for another; or within what fast maths may cost. */
 bool rpn_same_float(float found, float wanted, bool is_fast);
 bool rpn_same_outcome(const rpn_outcome *found, const rpn_outcome *wanted, bool is_fast);

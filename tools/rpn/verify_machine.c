@@ -53,13 +53,10 @@ static const machine_case machine_cases[] = {
 static bool is_standard_text(const rpn_table *table, const char *text, rpn_program *program)
 {
     rpn_names *names = rpn_names_create(false);
-    bool is_standard =
+    bool parsed =
         names && rpn_parse(table, names, RPN_POSTFIX, text, program, &(ir_syntax_error){0});
     rpn_names_destroy(names);
-    for (size_t i = 0; is_standard && i < program->count; i++)
-        is_standard = program->tokens[i].kind != RPN_TOKEN_OPCODE ||
-                      rpn_table_at(table, program->tokens[i].index)->is_standard;
-    return is_standard;
+    return parsed && rpn_is_standard_program(table, program);
 }
 
 static void twist_last(machine_batch *batch, const rpn_table *table, twist kind)

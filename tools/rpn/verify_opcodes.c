@@ -24,13 +24,14 @@ static bool queue_examples(const rpn_table *table, const rpn_opcode *opcode, mac
     bool ok = true;
     for (const char *text = opcode->entry.examples; ok && text;) {
         ir_syntax_error error;
-        if (rpn_example_read(table, opcode, &text, &example, &error)) {
+        /* A standard example may use an opcode that the spec has dropped or replaced. */
+        if (rpn_example_read(table, opcode, &text, &example, &error) &&
+            (!opcode->is_standard || rpn_is_standard_program(table, &example.program))) {
             size_t count = batch->count;
             JOB_APPEND(j, *queue, count,
                        (queued_example){example, rpn_program_text(j, table, &example.program)});
             machine_batch_add(batch, table, &example.program);
         } else {
-            /* A standard example may use an opcode that the spec does not keep. */
             ok = opcode->is_standard ||
                  fail_run(j, "in an example of '%s': %s", opcode->entry.name, error.cause);
         }

@@ -131,6 +131,14 @@ bool buffer_set_close(job *j, buffer_set *set)
 
 /* The stack machine -------------------------------------------------------------------------- */
 
+bool rpn_is_standard_program(const rpn_table *table, const rpn_program *program)
+{
+    for (const rpn_token *at = program->tokens; at < program->tokens + program->count; at++)
+        if (at->kind == RPN_TOKEN_OPCODE && !rpn_table_at(table, at->index)->is_standard)
+            return false;
+    return true;
+}
+
 rpn_table *machine_table(trial *t)
 {
     return rpn_spec_table(t->job, rpn_spec_of(t->job, t->bench->bundle),
