@@ -82,6 +82,11 @@ static bool check(job *j, const spec *s)
         fail_input(j, (location){.file = s->file}, "the model is too large: %s", fault);
         return advise(j, "lower the columns, the active columns, the input bits or max_segments");
     }
+    if (shape.inhibition == HTM_THRESHOLD && shape.boost_slope) {
+        fail_input(j, spec_where(s, "spatial_pooler.boost_strength"),
+                   "boosting has no effect with `inhibition: threshold`");
+        return advise(j, "remove boost_strength: the thresholds already even out the columns");
+    }
     return check_within(j, s, "spatial_pooler.stimulus_threshold", "input_bits", shape.input_bits,
                         "no column could ever be active") &&
            check_thresholds(j, s, &shape);

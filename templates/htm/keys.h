@@ -36,4 +36,18 @@
     X("temporal_memory.", predicted_segment_decrement, REAL, "0", 0, 1,                            \
       "what those from active cells lose, if a segment matches and its column stays inactive")
 
+/* What the kernel takes of them, in the order of its arguments: `rules` in state.h. */
+#define HTM_RULES(X)                                                                               \
+    X(seed) X(pooler_connected) X(pooler_gain) X(pooler_loss) X(first_threshold)                   \
+    X(threshold_rise) X(threshold_fall) X(chance) X(activation_threshold) X(min_threshold)         \
+    X(new_synapses) X(segments_per_cell) X(initial) X(connected) X(gain) X(loss) X(punishment)
+
+/* The kernel's flags, above those of a batch. */
+enum {
+    HTM_WANTS_SCORES = 1 << 16,
+    HTM_WANTS_ACTIVE = 1 << 17,
+    HTM_WANTS_PREDICTED = 1 << 18,
+    HTM_WANTS_WINNERS = 1 << 19
+};
+
 #endif
