@@ -32,6 +32,7 @@ typedef struct {
     const char *const *inputs;
     size_t input_count;
     const char *output;         /* -o, or NULL */
+    const char *state;          /* --state, or NULL */
     const char *const *options; /* the value of each of the family's run_options, or NULL */
     /* From the family's `prepare`. */
     const char **settings; /* as for --set, and applied after the user's */
@@ -49,6 +50,7 @@ typedef struct {
     const struct verify_suite *verify;
     const struct bench_suite *bench;
     /* The rest is optional. */
+    bool keeps_state; /* takes --state; tools/formats/state.h reads and writes the file */
     const run_option *run_options;
     size_t run_option_count;
     /* Looks at the inputs before anything is generated. A bundle is fixed, and takes no settings.

@@ -141,6 +141,22 @@ FILE *file_stage(job *j, const char *path)
     return file->stream;
 }
 
+static void discard_latest(job *j)
+{
+    if (j->staged->stream)
+        fclose(j->staged->stream);
+    unlink(j->staged->temporary);
+    j->staged = j->staged->next;
+}
+
+bool file_may_stage(job *j, const char *path)
+{
+    if (!file_stage(j, path))
+        return false;
+    discard_latest(j);
+    return true;
+}
+
 static bool close_staged(job *j, struct staged_file *file)
 {
     FILE *stream = file->stream;
@@ -170,11 +186,8 @@ bool files_commit(job *j)
 
 void files_discard(job *j)
 {
-    for (; j->staged; j->staged = j->staged->next) {
-        if (j->staged->stream)
-            fclose(j->staged->stream);
-        unlink(j->staged->temporary);
-    }
+    while (j->staged)
+        discard_latest(j);
 }
 
 void files_abandon(const job *j)

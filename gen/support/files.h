@@ -21,6 +21,9 @@ bool folder_create(job *j, const char *path);
  * errors are found then. */
 FILE *file_stage(job *j, const char *path);
 
+/* Whether file_stage() would succeed now, for a file that is written much later. */
+bool file_may_stage(job *j, const char *path);
+
 /* Moves every staged file into place. If one of them could not be written, none is moved. */
 bool files_commit(job *j);
 

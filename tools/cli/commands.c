@@ -34,6 +34,7 @@ const command commands[] = {
                  "  kgen run kgen-out/case.kgb --device opencl --json\n",
      .option_help = {[OPTION_DEVICE] = DEVICE_HELP,
                      [OPTION_OUTPUT] = "where the results go",
+                     [OPTION_STATE] = "resume from this file if it exists, and save to it",
                      [OPTION_SET] = SET_HELP},
      .run = command_run},
     {.name = "verify",

@@ -29,6 +29,11 @@ void family_option_names(job *j, word_list *names)
 
 const char **family_option_values(job *j, const invocation *call, const family *f)
 {
+    if (option_value(call, OPTION_STATE) && !f->keeps_state) {
+        fail_input(j, NOWHERE, "the %s family keeps no state", f->generator->name);
+        advise(j, "leave --state out");
+        return NULL;
+    }
     const char **values = JOB_NEW(j, const char *, f->run_option_count);
     for (size_t i = 0; i < call->family_options.count; i++) {
         const char *name = call->family_options.items[i];

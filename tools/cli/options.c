@@ -12,6 +12,7 @@ const option options[OPTION_COUNT] = {
     [OPTION_OUTPUT] = {"--output", "-o", .value = "PATH", .writes = true},
     [OPTION_DEPFILE] = {"--depfile", .value = "FILE", .writes = true},
     [OPTION_SET] = {"--set", .value = "KEY=VALUE", .repeats = true},
+    [OPTION_STATE] = {"--state", .value = "FILE", .writes = true},
     [OPTION_JUNIT] = {"--junit", .value = "FILE", .writes = true},
     [OPTION_SAVE] = {"--save", .value = "FILE", .writes = true},
     [OPTION_AGAINST] = {"--against", .value = "FILE"},

@@ -110,6 +110,7 @@ bool command_run(job *j, const invocation *call)
     run_request request = {.inputs = call->words.items + 1,
                            .input_count = call->words.count - 1,
                            .output = option_value(call, OPTION_OUTPUT),
+                           .state = option_value(call, OPTION_STATE),
                            .options = values,
                            .report = json_object(),
                            .summary = ""};
