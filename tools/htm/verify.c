@@ -1,0 +1,347 @@
+/* The htm suite. Every row of every case is compared with the oracle, and so is the final state. */
+#include "tools/htm/htm.h"
+#include "tools/htm/verify_twin.h"
+#include "tools/verify/suite.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define GRID_CAP "HTM_FUSED_GRID_CAP"
+
+typedef struct {
+    bool (*check)(trial *t, twin *w);
+    bool fused, software_barrier;
+    const char *grid_cap; /* or NULL for the user's */
+} htm_case;
+
+static uint32_t least(uint32_t a, uint32_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Rows that go round `period` patterns, each with `noise` more bits on at random. */
+static uint8_t *cycle(twin *w, uint32_t rows, uint32_t period, uint32_t noise, uint64_t seed)
+{
+    uint32_t bits = w->info->input_bits, on = least(bits / 50 < 8 ? 8 : bits / 50, bits);
+    uint8_t *inputs = JOB_NEW(w->job, uint8_t, (size_t)rows * bits);
+    for (uint32_t row = 0; row < rows; row++) {
+        htm_scatter(inputs + (size_t)row * bits, bits, on, seed + row % period);
+        htm_scatter(inputs + (size_t)row * bits, bits, noise, ~(seed + row));
+    }
+    return inputs;
+}
+
+static uint8_t *random_rows(twin *w, uint32_t rows)
+{
+    return cycle(w, rows, rows, 0, 1000);
+}
+
+/* The spatial pooler ------------------------------------------------------------------------- */
+
+static bool first_pools(trial *t, twin *w)
+{
+    t->judge = "the pools' size, reach and share of connected synapses";
+    uint32_t inputs = w->info->input_bits, radius = w->config.potential_radius;
+    double size = fmax(round(least(2 * radius + 1, inputs) * w->config.potential_pct), 1);
+    double connected = 0, total = size * w->info->columns;
+    const uint16_t *p = w->states[0]->permanences;
+    for (uint32_t column = 0; column < w->info->columns; column++) {
+        uint32_t centre = (uint32_t)((column + 0.5) * inputs / w->info->columns), count = 0;
+        for (uint32_t input = 0; input < inputs; input++, p++) {
+            uint32_t ahead = (input + inputs - centre) % inputs;
+            if (*p == KGEN_HTM_NOT_IN_POOL)
+                continue;
+            if (least(ahead, inputs - ahead) > radius)
+                return fail_run(t->job, "column %u reaches input %u", column, input);
+            count++;
+            connected += *p >= round(w->config.syn_perm_connected * KGEN_HTM_PERMANENCE_ONE);
+        }
+        if (count != size)
+            return fail_run(t->job, "column %u has %u inputs, not %g", column, count, size);
+    }
+    double excess = (connected - total / 2) / sqrt(total / 4);
+    bool raised = htm_number(t->bench->bundle, "spatial_pooler.stimulus_threshold") > 0;
+    return (excess > -6 && (raised || excess < 6)) ||
+           fail_run(t->job, "%g of %g synapses start connected", connected, total);
+}
+
+static bool pooler_without_learning(trial *t, twin *w)
+{
+    (void)t;
+    return twin_step_first(w, 20, KGEN_HTM_POOLER_ONLY | KGEN_HTM_NO_LEARNING, random_rows(w, 20));
+}
+
+/* Past the 50th step, after which weak columns are strengthened. */
+static bool pooler_with_learning(trial *t, twin *w)
+{
+    (void)t;
+    return twin_step_first(w, 56, KGEN_HTM_POOLER_ONLY, random_rows(w, 56));
+}
+
+/* The last row is empty, so all columns tie. */
+static bool sorted_winners(trial *t, twin *w)
+{
+    enum { ROWS = 10 };
+    uint32_t k = w->info->active_columns, columns = w->info->columns;
+    uint8_t *inputs = random_rows(w, ROWS);
+    memset(inputs + (size_t)(ROWS - 1) * w->info->input_bits, 0, w->info->input_bits);
+    if (!twin_step_first(w, ROWS, KGEN_HTM_POOLER_ONLY | KGEN_HTM_NO_LEARNING, inputs))
+        return false;
+    for (uint32_t at = 0; at < ROWS * k; at++)
+        if (w->winners[at] >= columns || (at % k && w->winners[at] <= w->winners[at - 1]))
+            return fail_run(t->job, "row %u lacks %u ascending winners", at / k, k);
+    return w->winners[(size_t)(ROWS - 1) * k] == columns - k ||
+           fail_run(t->job, "a tie did not go to the highest columns");
+}
+
+/* Enough rows for a threshold to move by two deviations, from wherever the spec starts it. */
+static bool thresholds_converge(trial *t, twin *w)
+{
+    enum { MEASURED = 50, MOST_ROWS = 1000 };
+    double target = w->info->active_columns, count = 0;
+    double rows = fmin(2 / (w->config.threshold_rate * target / w->info->columns), MOST_ROWS);
+    uint32_t total = (uint32_t)rows + MEASURED;
+    if (!twin_step_first(w, total, KGEN_HTM_POOLER_ONLY, random_rows(w, total)))
+        return false;
+    const uint8_t *measured = w->active + (size_t)(total - MEASURED) * w->info->columns;
+    for (size_t at = 0; at < (size_t)MEASURED * w->info->columns; at++)
+        count += measured[at];
+    if (count < 0.5 * target * MEASURED || count > 2 * target * MEASURED)
+        t->skipped = "the device agrees with the oracle, but under this spec the thresholds do not "
+                     "bring the active columns within a factor of 2 of their target";
+    return true;
+}
+
+/* The whole model ---------------------------------------------------------------------------- */
+
+static bool anomaly_decays(trial *t, twin *w)
+{
+    const kgen_htm_config *c = &w->config;
+    double lessons = (c->connected_permanence - c->initial_permanence) / c->permanence_increment;
+    uint32_t rows = 3 * (uint32_t)fmin(fmax(lessons, 0) + 10, 100);
+    if (!twin_step_first(w, rows, 0, cycle(w, rows, 3, 0, 7)))
+        return false;
+    double early = (w->scores[0] + w->scores[1] + w->scores[2]) / 3, late = 0;
+    for (uint32_t row = rows - 9; row < rows; row++)
+        late += w->scores[row] / 9.0;
+    if (!(late < early && late < 0.5))
+        t->skipped = "the device agrees with the oracle, but this spec does not learn a cycle of "
+                     "three within 100 rounds";
+    return true;
+}
+
+static bool streams_come_and_go(trial *t, twin *w)
+{
+    (void)t;
+    const kgen_htm_span first[] = {{1, 9}, {0, 1}}, second[] = {{0, 0}, {2, 5}, {1, 7}};
+    const uint8_t *inputs = cycle(w, 12, 3, 1, 3);
+    return twin_add_stream(w) && twin_step(w, (kgen_htm_batch){first, 2, 0}, inputs) &&
+           twin_add_stream(w) && twin_step(w, (kgen_htm_batch){second, 3, KGEN_HTM_PACKED}, inputs) &&
+           twin_reset(w, 1) && twin_step(w, (kgen_htm_batch){first, 2, KGEN_HTM_NO_LEARNING}, inputs);
+}
+
+static bool borrowed_pointers(trial *t, twin *w)
+{
+    (void)t;
+    w->borrows = true;
+    const uint8_t *inputs = cycle(w, 8, 2, 1, 5);
+    return twin_step_first(w, 8, 0, inputs) && twin_step_first(w, 4, KGEN_HTM_PACKED, inputs);
+}
+
+/* Fills the pool, but for a few slots, with segments of every size on the first columns' cells. Half
+ * draw their sources from the first `crowd` columns, and permanences lie near those that matter. */
+static void crowd_pool(twin *w, uint32_t crowd)
+{
+    const kgen_htm_info *sizes = w->info;
+    kgen_htm_state *state = w->states[0];
+    uint32_t cells = sizes->cells_per_column, total = sizes->columns * cells;
+    uint32_t slots = least(sizes->max_segments, total * w->config.max_segments_per_cell);
+    uint32_t hosts = least(total, (slots - 1) / w->config.max_segments_per_cell + 1 + crowd * cells);
+    uint32_t connected = (uint32_t)round(w->config.connected_permanence * KGEN_HTM_PERMANENCE_ONE);
+    const uint32_t permanences[] = {1, 40, connected - (connected > 1), connected, connected, 50000};
+    state->counts.steps = state->counts.learning_steps = 1000;
+    for (uint32_t slot = 0; slot < slots; slot++) {
+        bool near = slot % (slots / 128 + 2) == 0;
+        uint32_t most = sizes->max_synapses_per_segment, span = near ? crowd * cells : total;
+        uint32_t size = near ? most - htm_draw(1, slot, most) * (slot % 3 != 0) : least(most, 3);
+        size = slot % (slots / 5 + 7) == 3 ? 0 : least(size, span);
+        state->segments[slot] = (kgen_htm_segment){size, slot % hosts, 1 + htm_draw(2, slot, 20)};
+        for (uint32_t k = 0; k < size; k++)
+            state->synapses[(size_t)slot * most + k] = (kgen_htm_synapse){
+                (uint32_t)((uint64_t)k * span / size) + htm_draw(slot, k, span / size),
+                permanences[htm_draw(~slot, k, COUNT_OF(permanences))]};
+    }
+}
+
+/* Rows go in and out of the crowded columns, so that segments match, die and are evicted at once. */
+static bool full_pool(trial *t, twin *w)
+{
+    enum { ROWS = 12 };
+    (void)t;
+    uint32_t columns = w->info->columns, k = w->info->active_columns, crowd = least(2 * k, columns);
+    crowd_pool(w, crowd);
+    uint8_t *inputs = JOB_NEW(w->job, uint8_t, (size_t)ROWS * columns);
+    for (uint32_t row = 0; row < ROWS; row++)
+        htm_scatter(inputs + (size_t)row * columns, row % 4 == 3 ? columns : crowd,
+                    row == 6 ? crowd : k, row % 5);
+    return twin_impose(w, 0) && twin_step_first(w, ROWS, KGEN_HTM_MEMORY_ONLY, inputs) &&
+           twin_step_first(w, 4, 0, cycle(w, 4, 2, 1, 9));
+}
+
+static bool save_and_resume(trial *t, twin *w)
+{
+    kgen_error error;
+    void *bytes = NULL;
+    size_t size;
+    const uint8_t *inputs = cycle(w, 8, 3, 1, 11);
+    bool ok = twin_step_first(w, 8, 0, inputs) &&
+              twin_succeeded(w, kgen_htm_save(w->model, 0, &bytes, &size, &error), &error) &&
+              twin_succeeded(w,
+                             kgen_htm_step(w->model, (kgen_htm_batch){&(kgen_htm_span){0, 2}, 1, 0},
+                                           (kgen_htm_arrays){.inputs = inputs}, &error),
+                             &error) &&
+              twin_succeeded(w, kgen_htm_load(w->model, 0, (kgen_bytes){bytes, size}, &error), &error);
+    free(bytes);
+    (void)t;
+    return ok && twin_step_first(w, 6, 0, inputs);
+}
+
+/* Schedules and launch plans ----------------------------------------------------------------- */
+
+/* Those for a group a stream that are meant for the device. Others would cost OpenCL a build each. */
+static bool every_schedule(trial *t, twin *w)
+{
+    const kgen_manifest *manifest = kgen_bundle_manifest(t->bench->bundle);
+    uint32_t device_class = kgen_device_describe(t->bench->device)->device_class;
+    kgen_htm_config config = w->config;
+    bool ok = full_pool(t, w);
+    for (size_t k = 0; ok && k < manifest->schedule_count; k++) {
+        config.schedule = &manifest->schedules[k];
+        if (config.schedule == w->info->schedule || !(config.schedule->suits & device_class) ||
+            kgen_schedule_macro(config.schedule, "FUSED", 0) ||
+            !kgen_program_fits(t->bench->program, config.schedule))
+            continue;
+        twin other;
+        ok = twin_open(&other, t->job, t->bench, &config) && full_pool(t, &other) &&
+             twin_compare_states(&other);
+        twin_close(&other);
+    }
+    return ok;
+}
+
+static bool check_plan(trial *t, kgen_htm_launch_plan plan, kgen_htm_launch_mode mode,
+                       uint32_t groups)
+{
+    return (plan.mode == mode && plan.groups == groups) ||
+           fail_run(t->job, "the plan is mode %d with %u groups, not mode %d with %u", plan.mode,
+                    plan.groups, mode, groups);
+}
+
+static bool plans(trial *t, twin *w)
+{
+    (void)w;
+    t->judge = "the documented rule";
+    kgen_htm_launch_plan cooperative = kgen_htm_plan_launch(30, 30, 0);
+    return check_plan(t, cooperative, KGEN_HTM_COOPERATIVE, 16) &&
+           (cooperative.cooperative_limit == 30 || fail_run(t->job, "the plan lost its limit")) &&
+           check_plan(t, kgen_htm_plan_launch(30, 0, 0), KGEN_HTM_SOFTWARE_BARRIER, 8) &&
+           check_plan(t, kgen_htm_plan_launch(30, 5, 12), KGEN_HTM_COOPERATIVE, 5) &&
+           check_plan(t, kgen_htm_plan_launch(3, 0, 12), KGEN_HTM_SOFTWARE_BARRIER, 3);
+}
+
+static bool cap_of_12(trial *t, twin *w)
+{
+    const kgen_device_info *device = kgen_device_describe(t->bench->device);
+    if (!twin_step_first(w, 3, 0, random_rows(w, 3)))
+        return false;
+    kgen_htm_launch_mode mode = device->driver == KGEN_DRIVER_OPENCL ? KGEN_HTM_SEPARATE_LAUNCHES
+                                : w->info->plan.cooperative_limit    ? KGEN_HTM_COOPERATIVE
+                                                                     : KGEN_HTM_SOFTWARE_BARRIER;
+    return check_plan(t, w->info->plan, mode, least(device->compute_units, 12));
+}
+
+/* The suite ---------------------------------------------------------------------------------- */
+
+static bool open_case(trial *t, const htm_case *c, twin *w)
+{
+    const kgen_manifest *manifest = kgen_bundle_manifest(t->bench->bundle);
+    kgen_htm_config config;
+    kgen_error error;
+    if (kgen_htm_defaults(t->bench->bundle, &config, &error))
+        return fail_runtime(t->job, &error);
+    for (size_t k = 0; c->fused && k < manifest->schedule_count; k++)
+        if (kgen_schedule_macro(&manifest->schedules[k], "FUSED", 0))
+            config.schedule = &manifest->schedules[k];
+    config.software_barrier = c->software_barrier;
+    const char *users = getenv(GRID_CAP);
+    users = users ? job_format(t->job, "%s", users) : "";
+    if (c->grid_cap)
+        setenv(GRID_CAP, c->grid_cap, 1);
+    bool ok = twin_open(w, t->job, t->bench, &config);
+    setenv(GRID_CAP, users, 1);
+    return ok;
+}
+
+static bool run_case(trial *t, const void *data)
+{
+    const htm_case *c = data;
+    twin w = {0};
+    t->judge = "an integer oracle";
+    bool ok = open_case(t, c, &w) && c->check(t, &w) && twin_compare_states(&w);
+    t->digest = w.digest;
+    twin_close(&w);
+    return ok;
+}
+
+static bool has_thresholds(const kgen_bundle *bundle)
+{
+    return htm_choice_is(bundle, "spatial_pooler.inhibition", "threshold");
+}
+
+static bool has_fixed_count(const kgen_bundle *bundle)
+{
+    return htm_choice_is(bundle, "spatial_pooler.inhibition", "global") &&
+           htm_number(bundle, "spatial_pooler.stimulus_threshold") == 0;
+}
+
+#define CASE(name, applies, ...) {name, applies, run_case, &(const htm_case){.check = __VA_ARGS__}}
+
+static const verify_case cases[] = {
+    CASE("first pools", NULL, first_pools),
+    CASE("pooler without learning", NULL, pooler_without_learning),
+    CASE("pooler with learning", NULL, pooler_with_learning),
+    CASE("k sorted winners", has_fixed_count, sorted_winners),
+    CASE("anomaly decays", NULL, anomaly_decays),
+    CASE("streams come and go", NULL, streams_come_and_go),
+    CASE("borrowed pointers", NULL, borrowed_pointers),
+    CASE("save and resume", NULL, save_and_resume),
+    CASE("full pool, every schedule", NULL, every_schedule),
+    CASE("fused: thresholds converge", has_thresholds, thresholds_converge, .fused = true),
+    CASE("fused: anomaly decays", NULL, anomaly_decays, .fused = true),
+    CASE("fused: full pool, software barrier", NULL, full_pool, .fused = true,
+         .software_barrier = true),
+    CASE("fused: launch plans", NULL, plans),
+    CASE("fused: grid cap", NULL, cap_of_12, .fused = true, .grid_cap = "12"),
+};
+
+static const preset_variant variants[] = {
+    {"htm-local",
+     0,
+     {"encoders={}", "input_bits=77",
+      "spatial_pooler={columns: 203, active_columns: 12, inhibition: local, inhibition_radius: 20, "
+      "potential_radius: 25, stimulus_threshold: 2, boost_strength: 3, duty_cycle_period: 20, "
+      "min_pct_overlap_duty_cycle: 0.5}",
+      "temporal_memory={cells_per_column: 5, max_segments: 150, max_synapses_per_segment: 12, "
+      "max_segments_per_cell: 1, activation_threshold: 5, min_threshold: 4, "
+      "max_new_synapse_count: 8, predicted_segment_decrement: 0.05, repeat_winners: false}"}},
+    {"htm-threshold",
+     0,
+     {"encoders={}", "input_bits=1024",
+      "spatial_pooler={columns: 128, sparsity: 0.125, inhibition: threshold, "
+      "initial_threshold: 0.5, threshold_rate: 0.1}",
+      "temporal_memory={cells_per_column: 4, max_segments: 256, max_synapses_per_segment: 16, "
+      "activation_threshold: 6, min_threshold: 4, max_new_synapse_count: 12}"}},
+};
+
+const verify_suite htm_verify_suite = {cases, COUNT_OF(cases), variants, COUNT_OF(variants)};
