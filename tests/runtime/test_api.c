@@ -306,6 +306,29 @@ static void guards_catch_stray_writes(void **state)
     rig_close(r);
 }
 
+static void launches_cooperatively_up_to_the_limit(void **state)
+{
+    rig *r = *state;
+    kgen_kernel *add;
+    uint32_t limit, word = 1;
+    OK(kgen_program_kernel, r->program, "add", NULL, &add);
+    OK(kgen_kernel_cooperative_limit, add, &limit);
+    kgen_buffer *in = rig_buffer(r, &word, 4), *out = rig_buffer(r, NULL, 8);
+    const kgen_argument given[] = {kgen_pass_buffer(in), kgen_pass_buffer(out), kgen_pass_u32(5),
+                                   kgen_pass_u32(1)};
+    kgen_grid too_many = {.groups = {limit + 1}}, most = {.groups = {limit}};
+    if (kgen_device_describe(r->device)->driver == KGEN_DRIVER_OPENCL) {
+        FAILS(UNSUPPORTED, "no cooperative", kgen_launch_cooperative, r->stream, add, too_many,
+              given, 4);
+        return;
+    }
+    FAILS(ARGUMENT, "holds only", kgen_launch_cooperative, r->stream, add, too_many, given, 4);
+    OK(kgen_launch_cooperative, r->stream, add, most, given, 4);
+    uint32_t found[2];
+    rig_read(r, out, found);
+    assert_int_equal(found[0], 6);
+}
+
 #define TEST(name) cmocka_unit_test_teardown(name, rig_drop_buffers)
 
 static int run(void)
@@ -319,6 +342,7 @@ static int run(void)
         TEST(passes_every_type_of_argument),
         TEST(refuses_wrong_arguments),
         TEST(refuses_wrong_grids),
+        TEST(launches_cooperatively_up_to_the_limit),
         TEST(keeps_devices_apart),
         TEST(events_order_streams_and_measure_time),
         TEST(work_outlives_its_stream),

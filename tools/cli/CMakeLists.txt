@@ -8,4 +8,4 @@ set_target_properties(kgen PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${KGEN_PROGRAM_DI
 target_link_libraries(kgen PRIVATE kgen_cli)
 
 # One for each row of families.c.
-target_link_libraries(kgen PRIVATE kgen_tools_vecadd kgen_tools_rpn kgen_tools_lbm)
+target_link_libraries(kgen PRIVATE kgen_tools_vecadd kgen_tools_rpn kgen_tools_lbm kgen_tools_htm)

@@ -1,4 +1,5 @@
 #include "tools/cli/cli.h"
+#include "tools/htm/htm.h"
 #include "tools/lbm/lbm.h"
 #include "tools/rpn/rpn.h"
 #include "tools/vecadd/vecadd.h"
@@ -7,5 +8,6 @@ const family *const families[] = {
     &vecadd_family,
     &rpn_family,
     &lbm_family,
+    &htm_family,
     NULL,
 };
