@@ -47,6 +47,7 @@ KGEN_INLINE void list_candidates(const context *c, uint first, const uint *hits)
         passed |= (uint)(hits[i] != 0 && hits[i] + repeats >= c->rules.min_threshold) << i;
     }
     if (passed)
+        ROLLED
         for (uint at = FETCH_ADD(&c->s->candidate_count, popcount(passed)); passed;
              passed &= passed - 1)
             ARRAY(c, CANDIDATES)[at++] = first + lowest_bit(passed);
@@ -57,6 +58,7 @@ KGEN_INLINE void test_segment(const context *c, uint slot)
     SHARED scratch *s = c->s;
     uint chunks = ARRAY(c, SEGMENT_CHUNKS)[slot], cell = ARRAY(c, SEGMENT_CELLS)[slot];
     uint potential = 0, connected = 0;
+    ROLLED
     for (uint k = 0; k < chunks; k++) {
         chunk loaded = load_chunk(c, slot, k);
         KGEN_UNROLL
@@ -109,6 +111,7 @@ KGEN_INLINE uint unmatched_winner(const context *c, uint column)
 KGEN_INLINE uint stalest_of_cell(const context *c, uint cell)
 {
     uint found = 0, oldest = 0;
+    ROLLED
     for (uint slot = c->s->extent; slot-- > 0;)
         if (ARRAY(c, SEGMENT_CELLS)[slot] == cell && has_bit(c->s->live, slot)) {
             uint age = lesson(c) - ARRAY(c, SEGMENT_USED)[slot];
@@ -170,6 +173,7 @@ KGEN_INLINE uint nth_free_slot(const context *c, uint n)
     if (word == words)
         return 32 * words + n - skipped;
     uint bits = ~c->s->live[word];
+    ROLLED
     for (; skipped < n; skipped++)
         bits &= bits - 1;
     return 32 * word + lowest_bit(bits);
@@ -195,6 +199,7 @@ KGEN_INLINE void allocate_slots(const context *c)
         if (!has_bit(s->needy, rank))
             continue;
         uint n = bits_below(s->needy[rank / 32], rank % 32);
+        ROLLED
         for (uint w = 0; w < rank / 32; w++)
             n += popcount(s->needy[w]);
         uint slot = nth_free_slot(c, n);
@@ -220,6 +225,7 @@ KGEN_INLINE void carry_out(const context *c, uint task)
 
     /* A segment that is renewed, or has become too small to match, loses all that it has. */
     bool doomed = kind == RENEW;
+    ROLLED
     for (bool again = true; again; doomed |= g.size < r->min_threshold) {
         int if_active = kind == PUNISH ? -r->punishment : r->gain;
         int otherwise = kind == PUNISH ? 0 : -r->loss;

@@ -9,6 +9,7 @@ KGEN_INLINE void take_input(const context *c, const __global uint *inputs)
     SHARE(w, INPUT_WORDS, reversed) {
         uint bits = read_word(c, inputs, INPUT_BITS, w);
         s->input[w] = bits;
+        ROLLED
         for (uint at = FETCH_ADD(&s->on_count, popcount(bits)); bits; bits &= bits - 1)
             s->on_bits[at++] = 32 * w + lowest_bit(bits);
     }
@@ -174,6 +175,7 @@ KGEN_INLINE void list_winners(const context *c)
         for (; counted < w; counted++)
             rank += popcount(s->won[counted]);
         uint at = s->first_rank[w] = min(rank, (uint)MOST_ACTIVE), bits = s->won[w];
+        ROLLED
         for (; bits && at < MOST_ACTIVE; bits &= bits - 1, at++) {
             s->now.columns[at] = 32 * w + lowest_bit(bits);
             s->now.active_cells[at] = s->best_match[at] = 0;
@@ -216,6 +218,7 @@ KGEN_INLINE void adapt_winners(const context *c, team t)
         *at = new_even | new_odd << 16;
         int4 crossed = (((even >= connected) ^ (new_even >= connected)) & even_bits) |
                        (((odd >= connected) ^ (new_odd >= connected)) & odd_bits);
+        ROLLED
         for (uint bits = crossed.x | crossed.y | crossed.z | crossed.w; bits; bits &= bits - 1)
             flip_connection(c, column, 8 * octet + lowest_bit(bits));
     }
@@ -250,8 +253,10 @@ KGEN_INLINE uint shortfall(const context *c, uint column)
 {
     const __global ushort *pool = pool_of(c, column);
     uint connected = c->rules.pooler_connected, low = 0, high = connected;
+    ROLLED
     for (uint gain = 0; low < high; gain = (low + high) / 2) {
         int count = 0;
+        ROLLED
         for (uint input = 0; input < INPUT_BITS; input++)
             count += pool[input] != NOT_IN_POOL && pool[input] + gain >= connected;
         if (count >= STIMULUS_THRESHOLD)
@@ -271,6 +276,7 @@ KGEN_INLINE void lift_weak_columns(const context *c)
         if (WEAK_SHARE && ARRAY(c, OVERLAP_DUTY)[column] < c->s->least_overlap_duty)
             gain += connected / 10;
         __global ushort *pool = pool_of(c, column);
+        ROLLED
         for (uint input = 0; gain && input < INPUT_BITS; input++) {
             uint old = pool[input];
             if (old != NOT_IN_POOL)

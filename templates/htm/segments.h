@@ -84,6 +84,7 @@ KGEN_INLINE uint index_row(uint source)
 KGEN_INLINE bool uses_row(const context *c, uint slot, uint row)
 {
     uint found = 0, chunks = ARRAY(c, SEGMENT_CHUNKS)[slot];
+    ROLLED
     for (uint k = 0; k < chunks; k++) {
         chunk loaded = load_chunk(c, slot, k);
         KGEN_UNROLL
@@ -140,6 +141,7 @@ KGEN_INLINE void adapt(const context *c, segment *g, int if_active, int otherwis
 {
     __global synapse *synapses = synapses_of(c, g->slot);
     g->size = 0;
+    ROLLED
     for (uint k = 0; k < g->chunks; k++) {
         chunk old = load_chunk(c, g->slot, k);
         uint was_live = 0, live = 0, active = 0;
@@ -161,6 +163,7 @@ KGEN_INLINE void adapt(const context *c, segment *g, int if_active, int otherwis
         g->marked[k] = live & active;
         g->size += popcount(live);
         uint died = was_live ^ live;
+        ROLLED
         for (uint at = died ? reserve_edits(c, popcount(died)) : 0; died; died &= died - 1)
             note_edit(c, at++, g->slot, source_of(synapses[CHUNK * k + lowest_bit(died)]), 0);
     }
@@ -170,8 +173,10 @@ KGEN_INLINE void adapt(const context *c, segment *g, int if_active, int otherwis
 KGEN_INLINE uint strike_present(const context *c, segment *g, uint *lacking)
 {
     uint present = 0;
+    ROLLED
     for (uint k = 0; k < g->chunks; k++) {
         uint kept = 0;
+        ROLLED
         for (uint bits = g->marked[k]; bits; bits &= bits - 1) {
             uint source = source_of(synapses_of(c, g->slot)[CHUNK * k + lowest_bit(bits)]);
             uint rank = c->s->rank_before[source >> CELL_SHIFT];
@@ -205,9 +210,11 @@ KGEN_INLINE void drop_weakest(const context *c, segment *g, uint count)
 {
     synapse weakest[CHUNKS];
     uchar places[CHUNKS];
+    ROLLED
     for (uint k = 0; k < CHUNKS; k++)
         weakest[k] = weakest_of(c, g, k, &places[k]);
     g->size -= count;
+    ROLLED
     for (uint at = reserve_edits(c, count); count; count--) {
         uint k = 0;
         synapse least = weakest[0];
@@ -238,6 +245,7 @@ KGEN_INLINE void grow(const context *c, segment *g, uint wanted)
     uint lacking[MOST_ACTIVE];
     for (uint rank = 0; rank < MOST_ACTIVE; rank++)
         lacking[rank] = before->winner_cells[rank];
+    ROLLED
     for (uint k = g->chunks; k < CHUNKS; k++)
         g->live[k] = g->marked[k] = 0;
     uint present = strike_present(c, g, lacking), left = before->winner_count - present;
@@ -250,7 +258,9 @@ KGEN_INLINE void grow(const context *c, segment *g, uint wanted)
     uint key = mixed(mixed(c->rules.seed + 0x9e3779b9u * lesson(c)) + g->slot);
     uint at = reserve_edits(c, wanted), k = 0, holes = (ushort)~g->live[0];
     g->size += wanted;
+    ROLLED
     for (uint rank = 0; wanted; rank++)
+        ROLLED
         for (uint bits = lacking[rank]; bits; bits &= bits - 1, left--) {
             if (mul_hi(mixed(key + left), left) >= wanted)
                 continue;

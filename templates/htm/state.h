@@ -92,7 +92,10 @@ typedef struct {
 } context;
 
 #define ARRAY(c, name) ((c)->stream + AT_##name)
-#define SHARE(i, count, team) for (uint i = (team).lane; i < (count); i += (team).lanes)
+
+/* The kernel is long, and these loops wait on memory: copies of them would only slow the compiler. */
+#define ROLLED _Pragma("nounroll")
+#define SHARE(i, count, team) ROLLED for (uint i = (team).lane; i < (count); i += (team).lanes)
 
 KGEN_INLINE bool is_leader(const context *c)
 {
@@ -151,6 +154,7 @@ KGEN_INLINE uint read_word(const context *c, const __global uint *vectors, uint 
     if (c->flags & PACKED)
         return vectors[c->place * ((bits + 31) / 32) + w] & ~0u >> (32 - width);
     const __global uchar *bytes = (const __global uchar *)vectors + c->place * bits + 32 * w;
+    ROLLED
     for (uint i = 0; i < width; i++)
         word |= (uint)(bytes[i] != 0) << i;
     return word;
@@ -179,8 +183,10 @@ KGEN_INLINE void sum_rows(const __global uint *matrix, uint pitch, const SHARED 
     KGEN_UNROLL
     for (int i = 0; i < PART_PLACES; i++)
         sums[i] = 0;
+    ROLLED
     for (uint first = 0; first < count; first += BYTE_HOLDS) {
         uint bytes[NIBBLES] = {0};
+        ROLLED
         for (uint next = first; next < min(count, first + BYTE_HOLDS); next += IN_FLIGHT) {
             uint words[IN_FLIGHT];
             KGEN_UNROLL
