@@ -18,7 +18,7 @@ typedef ulong synapse;
 
 typedef struct {
     synapse at[CHUNK];
-} __attribute__((aligned(16))) chunk;
+} chunk;
 
 #define SLOT_BITS 19
 #define SLOT_MASK ((1u << SLOT_BITS) - 1)
@@ -43,14 +43,38 @@ KGEN_INLINE __global synapse *synapses_of(const context *c, uint slot)
     return (__global synapse *)ARRAY(c, SYNAPSES) + slot * SYNAPSE_SLOTS;
 }
 
+#define CHUNK_QUADS (CHUNK * SYNAPSE_WORDS / 4)
+#if SYNAPSE_WORDS == 1
+typedef uint4 quad;
+#define FOR_EACH_IN_QUAD(X) X(x, 0) X(y, 1) X(z, 2) X(w, 3)
+#else
+typedef ulong2 quad;
+#define FOR_EACH_IN_QUAD(X) X(x, 0) X(y, 1)
+#endif
+
 KGEN_INLINE chunk load_chunk(const context *c, uint slot, uint k)
 {
-    const __global chunk *from = (const __global chunk *)synapses_of(c, slot) + k;
+    const __global quad *from = (const __global quad *)(synapses_of(c, slot) + CHUNK * k);
     chunk loaded;
+#define TAKE(member, i) loaded.at[q * (4 / SYNAPSE_WORDS) + (i)] = part.member;
     KGEN_UNROLL
-    for (int i = 0; i < CHUNK; i++)
-        loaded.at[i] = from->at[i];
+    for (int q = 0; q < CHUNK_QUADS; q++) {
+        quad part = from[q];
+        FOR_EACH_IN_QUAD(TAKE)
+    }
     return loaded;
+}
+
+KGEN_INLINE void store_chunk(const context *c, uint slot, uint k, const chunk *changed)
+{
+    __global quad *to = (__global quad *)(synapses_of(c, slot) + CHUNK * k);
+#define GIVE(member, i) part.member = changed->at[q * (4 / SYNAPSE_WORDS) + (i)];
+    KGEN_UNROLL
+    for (int q = 0; q < CHUNK_QUADS; q++) {
+        quad part;
+        FOR_EACH_IN_QUAD(GIVE)
+        to[q] = part;
+    }
 }
 
 /* 1 if the source was active in the step before, else 0. */
@@ -156,9 +180,7 @@ KGEN_INLINE void adapt(const context *c, segment *g, int if_active, int otherwis
             live |= (uint)(moved != 0) << i;
             active |= on << i;
         }
-        KGEN_UNROLL
-        for (int i = 0; i < CHUNK; i++)
-            ((__global chunk *)synapses)[k].at[i] = old.at[i];
+        store_chunk(c, g->slot, k, &old);
         g->live[k] = live;
         g->marked[k] = live & active;
         g->size += popcount(live);
