@@ -21,6 +21,7 @@ typedef __PTRDIFF_TYPE__ ptrdiff_t;
     typedef type type##4 __attribute__((ext_vector_type(4)));
 KGEN_VECTORS(int)
 KGEN_VECTORS(uint)
+KGEN_VECTORS(ulong)
 KGEN_VECTORS(float)
 KGEN_VECTORS(double)
 
