@@ -23,7 +23,8 @@ typedef struct {
     const char *settings[8]; /* as for --set; ends with NULL */
 } preset_variant;
 
-/* An option of `kgen run` that is a family's own. It takes a value, and is given at most once. */
+/* An option of `kgen run` that is a family's own. It is given at most once. One whose `value`
+ * is NULL takes none, and arrives as its own name. */
 typedef struct {
     const char *name, *value, *help; /* "--loss", "mse|mae", ... */
 } run_option;
@@ -34,14 +35,16 @@ typedef struct {
     const char *output;         /* -o, or NULL */
     const char *state;          /* --state, or NULL */
     const char *const *options; /* the value of each of the family's run_options, or NULL */
+    bool json;                  /* standard output is the report's, and no place for results */
     /* From the family's `prepare`. */
     const char **settings; /* as for --set, and applied after the user's */
     size_t setting_count;
     void *prepared;
     /* Results. Output files are staged in the job, and the command commits them. */
     digest digest;
-    json_t *report;      /* add the family's own JSON keys */
-    const char *summary; /* lines for a person, each ended by a newline */
+    json_t *report;            /* add the family's own JSON keys */
+    const char *summary;       /* lines for a person, each ended by a newline */
+    bool took_standard_output; /* for results, so those lines go to standard error */
 } run_request;
 
 typedef struct {

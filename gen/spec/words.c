@@ -100,3 +100,12 @@ const char *word_quote(job *j, const char *typed)
         length--;
     return job_format(j, "'%.*s%s'", (int)length, typed, typed[length] ? "..." : "");
 }
+
+bool option_choose(job *j, const char *option, const char *typed, const char *const *words,
+                   size_t *index)
+{
+    if (!typed || word_find(typed, words, index))
+        return true;
+    fail_input(j, NOWHERE, "%s cannot be %s", option, word_quote(j, typed));
+    return advise(j, "use %s", words_join(j, words));
+}

@@ -20,6 +20,11 @@ const char *words_join(job *j, const char *const *words);
 /* Gives the standing error the nearest word as its remedy, or else all of them. Returns false. */
 bool advise_nearest(job *j, const char *typed, const char *const *words);
 
+/* word_find() for an option's value, with an error if it is no such word. Leaves *index alone if
+ * the option was not given, and `typed` is NULL. */
+bool option_choose(job *j, const char *option, const char *typed, const char *const *words,
+                   size_t *index);
+
 /* The user's text in quotes, cut short if it is long. */
 const char *word_quote(job *j, const char *typed);
 

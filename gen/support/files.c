@@ -17,7 +17,7 @@ struct input_file {
 
 struct staged_file {
     struct staged_file *next;
-    const char *path, *temporary;
+    const char *path, *temporary; /* the latter is NULL once the file has its name */
     FILE *stream;
 };
 
@@ -145,7 +145,8 @@ static void discard_latest(job *j)
 {
     if (j->staged->stream)
         fclose(j->staged->stream);
-    unlink(j->staged->temporary);
+    if (j->staged->temporary)
+        unlink(j->staged->temporary);
     j->staged = j->staged->next;
 }
 
@@ -157,16 +158,51 @@ bool file_may_stage(job *j, const char *path)
     return true;
 }
 
-static bool close_staged(job *j, struct staged_file *file)
+static bool fail_writing(job *j, const struct staged_file *file)
+{
+    fail_run(j, "cannot write %s: %s", file->path, strerror(errno));
+    return advise(j, "free some space, or choose another place for the output");
+}
+
+static bool flush_staged(job *j, const struct staged_file *file)
 {
     FILE *stream = file->stream;
+    return !stream || (fflush(stream) == 0 && !ferror(stream) && fsync(fileno(stream)) == 0) ||
+           fail_writing(j, file);
+}
+
+static bool close_staged(job *j, struct staged_file *file)
+{
+    bool whole = flush_staged(j, file);
+    bool closed = !file->stream || fclose(file->stream) == 0;
     file->stream = NULL;
-    bool whole = fflush(stream) == 0 && !ferror(stream) && fsync(fileno(stream)) == 0;
-    int failure = errno;
-    if (fclose(stream) == 0 && whole)
-        return true;
-    fail_run(j, "cannot write %s: %s", file->path, strerror(whole ? errno : failure));
-    return advise(j, "free some space, or choose another place for the output");
+    return whole && (closed || fail_writing(j, file));
+}
+
+bool file_finish(job *j, const FILE *stream)
+{
+    struct staged_file *file = j->staged;
+    while (file->stream != stream)
+        file = file->next;
+    return close_staged(j, file);
+}
+
+static bool rename_staged(job *j)
+{
+    for (struct staged_file *file = j->staged; file; file = file->next) {
+        if (file->temporary && rename(file->temporary, file->path) != 0)
+            return fail_run(j, "cannot replace %s: %s", file->path, strerror(errno));
+        file->temporary = NULL;
+    }
+    return true;
+}
+
+bool files_publish(job *j)
+{
+    for (const struct staged_file *file = j->staged; file; file = file->next)
+        if (!flush_staged(j, file))
+            return false;
+    return rename_staged(j);
 }
 
 bool files_commit(job *j)
@@ -174,12 +210,7 @@ bool files_commit(job *j)
     bool ok = true;
     for (struct staged_file *file = j->staged; file && ok; file = file->next)
         ok = close_staged(j, file);
-    while (ok && j->staged) {
-        if (rename(j->staged->temporary, j->staged->path) == 0)
-            j->staged = j->staged->next;
-        else
-            ok = fail_run(j, "cannot replace %s: %s", j->staged->path, strerror(errno));
-    }
+    ok = ok && rename_staged(j);
     files_discard(j);
     return ok;
 }
@@ -193,7 +224,8 @@ void files_discard(job *j)
 void files_abandon(const job *j)
 {
     for (const struct staged_file *file = j->staged; file; file = file->next)
-        unlink(file->temporary);
+        if (file->temporary)
+            unlink(file->temporary);
 }
 
 const char *path_beside_program(job *j, const char *relative)

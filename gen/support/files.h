@@ -24,6 +24,13 @@ FILE *file_stage(job *j, const char *path);
 /* Whether file_stage() would succeed now, for a file that is written much later. */
 bool file_may_stage(job *j, const char *path);
 
+/* Closes a staged stream early, for a job with more outputs than it may hold open. */
+bool file_finish(job *j, const FILE *stream);
+
+/* For a service, whose outputs must show while they grow: puts every staged file on the disk under
+ * its name, and leaves its stream open. */
+bool files_publish(job *j);
+
 /* Moves every staged file into place. If one of them could not be written, none is moved. */
 bool files_commit(job *j);
 

@@ -43,7 +43,7 @@ const char **family_option_values(job *j, const invocation *call, const family *
             advise(j, "`kgen help run` lists the options of each family");
             return NULL;
         }
-        values[own - f->run_options] = call->family_values.items[i];
+        values[own - f->run_options] = own->value ? call->family_values.items[i] : name;
     }
     return values;
 }

@@ -42,7 +42,7 @@ static void print_run_options(job *j, FILE *stream, const family *f)
         fprintf(stream, "\nOptions of `kgen run` for %s:\n", f->generator->name);
     for (size_t i = 0; i < f->run_option_count; i++) {
         const run_option *o = &f->run_options[i];
-        print_row(stream, job_format(j, "%s %s", o->name, o->value), o->help);
+        print_row(stream, o->value ? job_format(j, "%s %s", o->name, o->value) : o->name, o->help);
     }
 }
 

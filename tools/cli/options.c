@@ -101,7 +101,8 @@ static const char *sort_arguments(job *j, int count, char **arguments, invocatio
         }
         if (own && argument[length])
             value = argument + length + 1;
-        if ((own || options[id].value) && !value && i + 1 < count && !is_option(arguments[i + 1]))
+        if ((own ? own->value : options[id].value) && !value && i + 1 < count &&
+            !is_option(arguments[i + 1]))
             value = arguments[++i];
         if (own)
             add_family_option(j, call, own, value);

@@ -74,8 +74,8 @@ static void report_run(job *j, const kgen_device_info *device, const run_request
 {
     const char *fingerprint = job_format(j, DIGEST_FORMAT, request->digest);
     if (!report) {
-        printf("device %s\n%sdigest %s\n", device_caption(j, device), request->summary,
-               fingerprint);
+        fprintf(request->took_standard_output ? stderr : stdout, "device %s\n%sdigest %s\n",
+                device_caption(j, device), request->summary, fingerprint);
         return;
     }
     json_object_update_new(report, device_describe(j, device, "device"));
@@ -112,6 +112,7 @@ bool command_run(job *j, const invocation *call)
                            .output = option_value(call, OPTION_OUTPUT),
                            .state = option_value(call, OPTION_STATE),
                            .options = values,
+                           .json = call->report != NULL,
                            .report = json_object(),
                            .summary = ""};
     const subject *prepared = prepare(j, call, s, &request);

@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -201,6 +202,26 @@ bool csv_reader_number(job *j, csv_reader *r, size_t column, float *value)
 {
     return (decimal_parse(r->scanner.row.cells[column], r->mark, value) && !isinf(*value)) ||
            read_unusual(j, r, column, value);
+}
+
+/* Once the cell is known to be a number, its grouping and its spelling of a sign can be dropped.
+ * kgen never leaves the C locale. */
+bool csv_reader_wide_number(job *j, csv_reader *r, size_t column, double *value)
+{
+    float narrow;
+    if (!csv_reader_number(j, r, column, &narrow))
+        return false;
+    char plain[DECIMAL_LONGEST_INPUT + 2], *end = plain;
+    for (const char *at = r->scanner.row.cells[column]; *at; at++)
+        if (*at == r->mark)
+            *end++ = '.';
+        else if ((*at >= '0' && *at <= '9') || (end > plain && strchr("eE+-", *at)))
+            *end++ = *at;
+        else if (end > plain && strncmp(at, "\u2212", strlen("\u2212")) == 0)
+            *end++ = '-';
+    *end = '\0';
+    *value = end > plain ? copysign(strtod(plain, NULL), narrow) : narrow;
+    return true;
 }
 
 static void warn_of(job *j, occurrences kind, const char *noun, const char *outcome)

@@ -22,6 +22,9 @@ bool csv_reader_next(job *j, csv_reader *r, const csv_row **row);
 /* A cell of the last row as a number. An empty one is NaN. */
 bool csv_reader_number(job *j, csv_reader *r, size_t column, float *value);
 
+/* The same as f64. */
+bool csv_reader_wide_number(job *j, csv_reader *r, size_t column, double *value);
+
 /* Where a cell of the last row begins. */
 location csv_reader_locate(job *j, const csv_reader *r, size_t column);
 

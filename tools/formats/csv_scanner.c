@@ -4,9 +4,11 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <string.h>
+#include <strings.h>
 
 enum {
     PIECE_BYTES = 1 << 16,
+    PAUSE_MILLISECONDS = 20,
     TEXT_BYTES = CSV_SAMPLE_BYTES + CSV_MOST_ROW_BYTES + PIECE_BYTES + sizeof "\n"
 };
 
@@ -140,6 +142,21 @@ static bool read_more(job *j, csv_scanner *s)
     return true;
 }
 
+/* A sample needs two lines, or one with a separator, which is then taken for the header. */
+static bool sample_has_ended(csv_scanner *s)
+{
+    if (s->sampling && !s->sample_is_all && s->in->waiter.wait) {
+        const char *first = s->text + strspn(s->text, "\r\n"),
+                   *end = first + strcspn(first, "\r\n");
+        bool declares = strncasecmp(first, "sep=", 4) == 0;
+        s->sample_is_all =
+            (strpbrk(end + strspn(end, "\r\n"), "\n") ||
+             (strchr(end, '\n') && !declares && first + strcspn(first, ",;\t|") < end)) &&
+            input_is_idle(s->in, PAUSE_MILLISECONDS);
+    }
+    return s->sampling && s->sample_is_all;
+}
+
 /* The length of the next line with its end, which is LF, CR or both. */
 static scan_result measure_line(job *j, csv_scanner *s, size_t *length)
 {
@@ -154,6 +171,8 @@ static scan_result measure_line(job *j, csv_scanner *s, size_t *length)
             return SCAN_ROW;
         if (s->exhausted)
             return s->next.offset > s->row.place.offset ? SCAN_OPEN_QUOTE : SCAN_END;
+        if (sample_has_ended(s))
+            return SCAN_END;
         if (!read_more(j, s))
             return SCAN_FAILED;
     }

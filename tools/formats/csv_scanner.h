@@ -35,7 +35,8 @@ typedef struct {
     input *in;
     struct csv_parser parser;
     char separator;
-    bool sampling; /* keep the text from its start, and end after CSV_SAMPLE_BYTES */
+    bool sampling;      /* keep the text from its start, and end after CSV_SAMPLE_BYTES */
+    bool sample_is_all; /* a live input has paused, so what has come must do */
     char *text;
     size_t size;
     bool exhausted;

@@ -3,8 +3,11 @@
 #include "gen/support/files.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <stdint.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static const struct {
     const char *bytes, *encoding;
@@ -20,13 +23,42 @@ static const struct {
     {"PAR1\x15", "a Parquet file", "save the table as CSV or .npy"},
 };
 
-static bool read_stream(job *j, input *in, void *target, size_t size, size_t *count)
+enum { LONGEST_CHARACTER = 4 }; /* in bytes; no mark is longer */
+
+static bool fail_reading(job *j, const input *in)
 {
-    *count += fread((char *)target + *count, 1, size - *count, in->stream);
-    if (!ferror(in->stream))
-        return true;
     fail_input(j, (location){.file = in->name}, "cannot read the file: %s", strerror(errno));
     return advise(j, "check that the path names a readable file");
+}
+
+/* Adds to the *count bytes at `target`: up to `size`, but from a live input only until `enough`. */
+static bool read_stream(job *j, input *in, void *target, size_t size, size_t enough, size_t *count)
+{
+    if (!in->waiter.wait) {
+        *count += fread((char *)target + *count, 1, size - *count, in->stream);
+        return !ferror(in->stream) || fail_reading(j, in);
+    }
+    while (*count < enough && !in->ended) {
+        if (!in->waiter.wait(in->waiter.data, fileno(in->stream)))
+            return false;
+        ssize_t got = read(fileno(in->stream), (char *)target + *count, size - *count);
+        if (got < 0 && errno != EINTR && errno != EAGAIN)
+            return fail_reading(j, in);
+        in->ended = got == 0;
+        *count += got > 0 ? (size_t)got : 0;
+    }
+    return true;
+}
+
+static bool read_ahead(job *j, input *in, size_t enough)
+{
+    return read_stream(j, in, in->ahead, sizeof in->ahead, enough, &in->ahead_count);
+}
+
+bool input_is_idle(const input *in, int milliseconds)
+{
+    return in->waiter.wait && !in->ended && in->ahead_count == 0 &&
+           poll(&(struct pollfd){fileno(in->stream), POLLIN, 0}, 1, milliseconds) <= 0;
 }
 
 static void drop_ahead(input *in, size_t count)
@@ -66,11 +98,18 @@ const char *input_name(const char *path)
 
 input *input_open(job *j, const char *path)
 {
+    return input_open_live(j, path, (input_waiter){0});
+}
+
+input *input_open_live(job *j, const char *path, input_waiter waiter)
+{
     input *in = JOB_NEW(j, input, 1);
     in->name = input_name(path);
     in->stream = file_open(j, path);
-    if (in->stream && read_stream(j, in, in->ahead, sizeof in->ahead, &in->ahead_count) &&
-        recognise(j, in))
+    struct stat status;
+    if (in->stream && fstat(fileno(in->stream), &status) == 0 && !S_ISREG(status.st_mode))
+        in->waiter = waiter;
+    if (in->stream && read_ahead(j, in, LONGEST_CHARACTER) && recognise(j, in))
         return in;
     input_close(in);
     return NULL;
@@ -89,12 +128,15 @@ bool input_read_bytes(job *j, input *in, void *target, size_t size, size_t *coun
     *count = size < in->ahead_count ? size : in->ahead_count;
     memcpy(target, in->ahead, *count);
     drop_ahead(in, *count);
-    return read_stream(j, in, target, size, count);
+    return read_stream(j, in, target, size, size > 0, count);
 }
 
 static bool decode(job *j, input *in, char *target, size_t size, size_t *count)
 {
-    if (!read_stream(j, in, in->ahead, sizeof in->ahead, &in->ahead_count))
+    /* The high byte of a unit tells whether the character has a second one. */
+    if (!read_ahead(j, in, 2) ||
+        (in->ahead_count >= 2 && ((in->ahead[0] & 0xfc) == 0xd8 || (in->ahead[1] & 0xfc) == 0xd8) &&
+         !read_ahead(j, in, LONGEST_CHARACTER)))
         return false;
     char *from = in->ahead, *to = target;
     size_t left = in->ahead_count;

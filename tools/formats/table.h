@@ -18,6 +18,9 @@ typedef struct {
     char decimal_mark; /* '.' or ',' as --decimal gave it, or 0 */
 } table_options;
 
+/* From the value of --decimal, which is NULL if that was not given. */
+bool table_decimal_option(job *j, const char *given, char *mark);
+
 typedef struct {
     location where;
     const char **names; /* ends with NULL */

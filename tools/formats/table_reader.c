@@ -1,3 +1,4 @@
+#include "gen/spec/words.h"
 #include "tools/formats/csv_reader.h"
 #include "tools/formats/npy_reader.h"
 #include "tools/formats/table.h"
@@ -89,4 +90,13 @@ size_t table_name_find(const char *const *names, const char *wanted, size_t foun
             if ((loosely ? strcasecmp : strcmp)(wanted, names[i]) == 0 && count++ < 2)
                 found[count - 1] = i;
     return count;
+}
+
+bool table_decimal_option(job *j, const char *given, char *mark)
+{
+    static const char *const marks[] = {"point", "comma", ".", ",", NULL};
+    size_t index = 0;
+    bool ok = option_choose(j, "--decimal", given, marks, &index);
+    *mark = (given ? ".," : "\0")[index % 2];
+    return ok;
 }

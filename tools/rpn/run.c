@@ -22,17 +22,6 @@ static const run_option options[] = {
                         "the decimal mark, for a table that leaves 1,234 in doubt"},
 };
 
-/* Leaves *index alone if the option was not given. */
-static bool choose(job *j, const run_request *request, size_t option, const char *const *choices,
-                   size_t *index)
-{
-    const char *given = request->options[option];
-    if (!given || word_find(given, choices, index))
-        return true;
-    fail_input(j, NOWHERE, "%s cannot be %s", options[option].name, word_quote(j, given));
-    return advise(j, "use %s", words_join(j, choices));
-}
-
 static bool check_needs(job *j, const run_request *request, size_t option, size_t needed)
 {
     if (!request->options[option] || request->options[needed])
@@ -64,7 +53,7 @@ static bool plan_fit(job *j, run_plan *plan, const run_request *request)
     static const char *const names[] = {"mse", "mae", NULL};
     static const kgen_rpn_loss losses[] = {KGEN_RPN_MSE, KGEN_RPN_MAE};
     size_t loss = 0;
-    if (!choose(j, request, OPTION_LOSS, names, &loss))
+    if (!option_choose(j, options[OPTION_LOSS].name, request->options[OPTION_LOSS], names, &loss))
         return false;
     plan->loss = losses[loss];
     plan->loss_name = names[loss];
@@ -88,16 +77,12 @@ static const char **names_in_spec(job *j, const spec *s)
 
 static bool open_inputs(job *j, const spec *s, run_plan *plan, const run_request *request)
 {
-    static const char *const marks[] = {"point", "comma", ".", ",", NULL};
-    size_t mark = 0;
-    if (!choose(j, request, OPTION_DECIMAL, marks, &mark))
-        return false;
     table_options reading = {
         .expected = plan->programs.count
                         ? program_file_names(j, &plan->programs, request->options[OPTION_FIT])
                         : names_in_spec(j, s)};
-    if (request->options[OPTION_DECIMAL])
-        reading.decimal_mark = ".,"[mark % 2];
+    if (!table_decimal_option(j, request->options[OPTION_DECIMAL], &reading.decimal_mark))
+        return false;
     plan->inputs.seed = (uint64_t)spec_parameter(s, "seed")->integers[0];
     plan->inputs.seeded_rows = (uint64_t)spec_parameter(s, "rows")->integers[0];
     return inputs_open(j, &plan->inputs, request->inputs, request->input_count, &reading,
