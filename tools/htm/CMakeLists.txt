@@ -1,3 +1,15 @@
-add_library(kgen_tools_htm STATIC bench.c oracle.c run.c verify.c verify_twin.c)
-target_link_libraries(kgen_tools_htm PUBLIC kgen::htm kgen_gen_htm kgen_bench kgen_formats
+add_library(
+  kgen_tools_htm STATIC
+  bench.c
+  oracle.c
+  run.c
+  run_plot.c
+  run_rows.c
+  run_service.c
+  run_signals.c
+  run_sources.c
+  run_streams.c
+  verify.c
+  verify_twin.c)
+target_link_libraries(kgen_tools_htm PUBLIC kgen::htm kgen_gen_htm kgen_bench kgen_tables
                                             kgen_verify)
