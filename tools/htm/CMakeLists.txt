@@ -13,3 +13,7 @@ add_library(
   verify_twin.c)
 target_link_libraries(kgen_tools_htm PUBLIC kgen::htm kgen_gen_htm kgen_bench kgen_tables
                                             kgen_verify)
+
+# The library hides its encoders, so this takes its objects.
+add_executable(bench-htm-nab bench.c bench_nab.c oracle.c)
+target_link_libraries(bench-htm-nab PRIVATE kgen_htm_objects kgen::runtime kgen_bench kgen_verify m)
