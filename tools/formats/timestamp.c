@@ -14,6 +14,7 @@
 #define DIGITS "0123456789"
 #define MICROSECONDS INT64_C(1000000)
 
+enum { CASE_BIT = 'a' ^ 'A' };
 enum { DAY_SECONDS = 86400, SERIAL_OF_1970 = 25569, SERIAL_OF_2100 = 73051, LONGEST_NUMBER = 40 };
 
 const char *const time_format_names[] = {"dmy", "mdy", "ymd", "epoch", "serial", NULL};
@@ -26,9 +27,10 @@ static const char *const weekdays[] = {"monday", "tuesday",  "wednesday", "thurs
 
 /* Pieces ------------------------------------------------------------------------------------- */
 
-static bool take(const char **at, const char *word)
+static inline bool take(const char **at, const char *word)
 {
-    bool found = strncasecmp(*at, word, strlen(word)) == 0;
+    bool found =
+        (**at | CASE_BIT) == (*word | CASE_BIT) && strncasecmp(*at, word, strlen(word)) == 0;
     *at += found ? strlen(word) : 0;
     return found;
 }

@@ -24,6 +24,7 @@ typedef struct {
     FILE *out;
     bool header_written;
     uint64_t rows_taken, rows_scored;
+    uint64_t first_position; /* of its results in the digest */
 } source;
 
 typedef struct {

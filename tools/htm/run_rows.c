@@ -5,7 +5,6 @@
 
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 #define NO_COLUMN SIZE_MAX
 #define TIME_NAME "timestamp"
@@ -188,8 +187,9 @@ static const char *output_header(job *j, const source *s)
 bool source_open(job *j, source *s, const run_plan *plan, const kgen_htm_detector *detector,
                  input_waiter waiter)
 {
-    row_reader *r = s->reader = JOB_NEW(j, row_reader, 1);
-    r->memory = (job){.warn = j->warn};
+    job memory = {.warn = j->warn};
+    row_reader *r = s->reader = JOB_NEW(&memory, row_reader, 1);
+    r->memory = memory;
     r->path = s->path;
     r->detector = detector;
     list_wants(r, plan);
@@ -207,7 +207,8 @@ void source_close(source *s)
         return;
     csv_reader_close(s->reader->csv);
     input_close(s->reader->in);
-    job_finish(&s->reader->memory);
+    job memory = s->reader->memory;
+    job_finish(&memory);
     s->reader = NULL;
 }
 
@@ -283,7 +284,7 @@ static bool read_cell(row_reader *r, binding *b, double *value)
 static bool repeats_header(const row_reader *r)
 {
     for (size_t i = 0; i < r->heading.count; i++)
-        if (strcasecmp(r->row->cells[i], r->heading.names[i]) != 0)
+        if (!word_matches(r->row->cells[i], r->heading.names[i]))
             return false;
     return true;
 }

@@ -132,7 +132,10 @@ static bool deliver_row(service *v, const batch *b, size_t row, const char *echo
         write_row(s, echo, score);
     v->delivered |= s->out == stdout;
     float results[] = {score.anomaly, score.raw, (float)score.status};
-    digest_add_f32(&v->request->digest, s->name, COUNT_OF(results) * s->rows_scored++, results,
+    if (s->rows_scored == 0) /* hashing the name for each row would cost more than reading it */
+        digest_add_f32(&s->first_position, s->name, 0, &(float){0}, 1);
+    digest_add_f32(&v->request->digest, "",
+                   s->first_position + COUNT_OF(results) * s->rows_scored++, results,
                    COUNT_OF(results));
     stream_note_seen(of, b->origins[row].time);
     if (v->plan->plot)
