@@ -12,7 +12,9 @@
 #define LEAST_VARIANCE 0.0003
 
 #define LEAST_TAIL 1e-10f /* scores 1 */
-#define QUIET_SCALE 0.4f
+#define QUIET_SCORE 0.49f
+
+enum { UNLIKELY = 1, OUTSIDE_RANGE };
 
 kgen_status likelihood_read(const kgen_bundle *bundle, likelihood_settings *settings,
                             kgen_error *error)
@@ -73,6 +75,24 @@ static void remember(const likelihood_settings *settings, likelihood_state *stat
     *pending = (moments){0};
 }
 
+/* An incident lasts until quiet_period rows have passed without cause for alarm. It raises one
+ * alarm, and a second if it goes on to leave the range. */
+static float quieten(const likelihood_settings *settings, likelihood_state *state, float score,
+                     uint32_t gravity)
+{
+    if (state->quiet_rows_left == 0)
+        state->gravity = 0;
+    else
+        state->quiet_rows_left--;
+    if (score < KGEN_HTM_ALARM)
+        return score;
+    state->quiet_rows_left = settings->quiet_period;
+    if (gravity <= state->gravity)
+        return QUIET_SCORE;
+    state->gravity = gravity;
+    return score;
+}
+
 kgen_htm_score likelihood_score(const likelihood_settings *settings, likelihood_state *state,
                                 float raw, bool outside)
 {
@@ -81,16 +101,11 @@ kgen_htm_score likelihood_score(const likelihood_settings *settings, likelihood_
         state->rows <= (uint64_t)settings->learning_period + settings->estimation_samples;
     float score = 0;
     if (!warming)
-        score = outside && settings->range_rule ? 1 : surprise(state->usual, average);
+        score = outside && settings->range_rule
+                    ? quieten(settings, state, 1, OUTSIDE_RANGE)
+                    : quieten(settings, state, surprise(state->usual, average), UNLIKELY);
     if (state->rows > settings->learning_period)
         remember(settings, state, average, warming);
-
-    if (state->quiet_rows_left > 0) {
-        state->quiet_rows_left--;
-        score *= QUIET_SCALE;
-    } else if (score >= KGEN_HTM_ALARM) {
-        state->quiet_rows_left = settings->quiet_period;
-    }
     return (kgen_htm_score){score, raw, warming ? KGEN_HTM_ROW_WARMUP : KGEN_HTM_ROW_OK};
 }
 

@@ -18,8 +18,9 @@ typedef struct {
 
 /* Of one stream. It starts as zeros, and is saved as it lies. */
 typedef struct {
-    uint64_t rows, quiet_rows_left;
-    moments usual, pending; /* of the averaged raw score */
+    uint64_t rows;
+    uint32_t quiet_rows_left, gravity; /* of the latest incident */
+    moments usual, pending;            /* of the averaged raw score */
     float recent[HTM_MOST_AVERAGED_ROWS];
 } likelihood_state;
 

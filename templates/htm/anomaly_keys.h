@@ -7,11 +7,11 @@ enum { HTM_MOST_AVERAGED_ROWS = 64 };
 
 #define HTM_ANOMALY_KEYS(X)                                                                       \
     X(learning_period, 150, 0, 1e9, "a stream's first rows, whose raw scores tell nothing")       \
-    X(estimation_samples, 150, 1, 1e9, "further rows of warm-up, which show the usual raw score") \
-    X(historic_window_size, 8640, 1, 1e9, "rows after which a raw score has faded to 1/e")        \
+    X(estimation_samples, 100, 1, 1e9, "further rows of warm-up, which show the usual raw score") \
+    X(historic_window_size, 1500, 1, 1e9, "rows after which a raw score has faded to 1/e")        \
     X(reestimation_period, 100, 1, 1e6, "rows between updates of the usual raw score")            \
-    X(averaging_window, 10, 1, HTM_MOST_AVERAGED_ROWS,                                            \
+    X(averaging_window, 9, 1, HTM_MOST_AVERAGED_ROWS,                                             \
       "the latest raw scores, whose mean is judged")                                              \
-    X(quiet_period, 50, 0, 1e9, "rows after an alarm that score less than 0.5")
+    X(quiet_period, 30, 0, 1e9, "calm rows that end an incident; 0 alarms on each of its rows")
 
 #endif

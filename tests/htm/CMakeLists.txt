@@ -1,3 +1,12 @@
 kgen_add_python_test(htm_nab test_nab.py)
 kgen_add_python_test(htm_rows test_rows.py)
 kgen_add_python_test(htm_service test_service.py)
+
+add_custom_command(
+  OUTPUT small.kgen.c small.kgen.h
+  COMMAND kgen ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/small.yaml -o .
+  DEPENDS kgen kgen-cc fixtures/small.yaml)
+kgen_add_cmocka_test(htm_detector SOURCES test_detector.c small.kgen.c LINKS kgen::htm kgen_checks)
+target_include_directories(test_htm_detector PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+kgen_add_cmocka_test(htm_encoders SOURCES test_encoders.c LINKS kgen_htm_objects kgen_gen_htm
+                                                                kgen_checks)

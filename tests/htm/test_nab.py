@@ -35,7 +35,15 @@ class Scorer(KgenTest):
         name = "artificialWithAnomaly/art_daily_flatmiddle.csv"
         corpus = [series for series in nab.read_corpus(shared("data/nab")) if series.name == name]
         (self.folder / name).parent.mkdir()
-        self.kgen("run", "htm", shared("data/nab/data") / name, "-o", name, "--set", "anomaly.range_rule=false")
+        self.kgen(
+            "run",
+            "htm",
+            shared("data/nab/data") / name,
+            "-o",
+            name,
+            "--set",
+            "anomaly.range_rule=false",
+        )
         by_threshold = nab.totals(corpus, nab.read_numbers(self.folder, corpus, "anomaly_score"))
         self.assertGreater(nab.score_at(by_threshold, 0.5), 70)
 

@@ -3,7 +3,17 @@
 from datetime import timedelta, timezone
 
 from harness import EXAMPLES, main
-from support.detector import HEADER, RESULTS, SMALL, START, DetectorTest, lines, moment, results, value
+from support.detector import (
+    HEADER,
+    RESULTS,
+    SMALL,
+    START,
+    DetectorTest,
+    lines,
+    moment,
+    results,
+    value,
+)
 
 ROWS = 60
 
@@ -21,7 +31,9 @@ class Files(DetectorTest):
             "zone": respelt(lambda t, v: f"{t.astimezone(india).isoformat()},{v}"),
             "epoch": respelt(lambda t, v: f"{v},{t.timestamp():.0f}", "Value,TIME\n"),
             "american": respelt(lambda t, v: f"{t:%-m/%-d/%y %-I:%M %p},{v}", "date,cpu %\n"),
-            "german": respelt(lambda t, v: f"{t:%d.%m.%Y %H:%M};{str(v).replace('.', ',')}", "timestamp;value\n"),
+            "german": respelt(
+                lambda t, v: f"{t:%d.%m.%Y %H:%M};{str(v).replace('.', ',')}", "timestamp;value\n"
+            ),
             "excel": f"Load report\n\n{plain},\n".replace("\n", "\r\n").encode("utf-16"),
             "joined": plain.replace(lines(ROWS)[9], HEADER + lines(ROWS)[9]).rstrip(),
         }
@@ -52,19 +64,26 @@ class Files(DetectorTest):
             ("timestamp,a,b\n0,1,2\n", "--value-column"),
             ("when,value\n0,1\n", "--time-column"),
             ("timestamp,value,value\n0,1,2\n", "both named"),
-            (["2014-02-30,1\n"], "in.csv:2:1: error: '2014-02-30' in column 'timestamp' is no poss"),
+            (
+                ["2014-02-30,1\n"],
+                "in.csv:2:1: error: '2014-02-30' in column 'timestamp' is no poss",
+            ),
             (["0,5%\n"], "in.csv:2:3: error: '5%' in column 'value' is not a number"),
             (["41730.5,1\n"], "--time-format serial"),
             ("", "empty"),
         ]:
             with self.subTest(words):
                 self.assertIn(words, self.refused(contents))
-        self.assertIn("names no stream", self.refused("id,ts,value\n,0,1\n", "--stream-column", "id"))
+        self.assertIn(
+            "names no stream", self.refused("id,ts,value\n,0,1\n", "--stream-column", "id")
+        )
 
     def test_columns_are_echoed_as_text(self):
         rows = self.scored('timestamp,value,note\n0,-1.50,=cmd()\n60,+2,"a,""b"""\n')
         self.assertEqual(list(rows[0]), ["timestamp", "value", "note", *RESULTS])
-        self.assertEqual([(r["value"], r["note"]) for r in rows], [("-1.50", "'=cmd()"), ("+2", 'a,"b"')])
+        self.assertEqual(
+            [(r["value"], r["note"]) for r in rows], [("-1.50", "'=cmd()"), ("+2", 'a,"b"')]
+        )
 
     def test_values_keep_double_precision(self):
         large = [f"{START + row},{2**40 + row % 7}\n" for row in range(ROWS)]
@@ -122,23 +141,38 @@ class KnownFaults(DetectorTest):
         rows = [f"{START + 60 * i},{v}\n" for i, v in enumerate(["1", "2", "nan", "", "inf", "3"])]
         marked = self.scored(rows, "--state", "six")
         self.assertEqual(results(marked)[2:5], [("0", "0", "missing")] * 3)
-        self.assertEqual(marked[:2] + marked[5:], self.scored(rows[:2] + rows[5:], "--state", "three"))
+        self.assertEqual(
+            marked[:2] + marked[5:], self.scored(rows[:2] + rows[5:], "--state", "three")
+        )
         self.assertEqual(self.snapshot()["six"], self.snapshot()["three"])
-        self.assertEqual({r["status"] for r in self.scored(["0,N/A\n", ",1\n", "0,NULL\n"])}, {"missing"})
+        self.assertEqual(
+            {r["status"] for r in self.scored(["0,N/A\n", ",1\n", "0,NULL\n"])}, {"missing"}
+        )
 
     def test_a_constant_settles_and_a_jump_surprises(self):
         value_only = "encoders={value: {rdse: {size: 454}}}"
-        rows = self.scored("value\n" + "7.0\n" * 1000 + "70.0\n", "--set", value_only, spec=EXAMPLES / "detector.yaml")
+        rows = self.scored(
+            "value\n" + "7.0\n" * 1000 + "70.0\n",
+            "--set",
+            value_only,
+            spec=EXAMPLES / "detector.yaml",
+        )
         self.assertEqual({row["raw_score"] for row in rows[49:1000]}, {"0"})
         self.assertGreaterEqual(float(rows[1000]["raw_score"]), 0.9)
         self.assertGreaterEqual(float(rows[1000]["anomaly_score"]), 0.5)
 
     def test_a_threshold_out_of_reach_is_refused_when_generating(self):
-        message = self.kgen(SMALL, "--set", "temporal_memory.activation_threshold=13", status=2).stderr
+        message = self.kgen(
+            SMALL, "--set", "temporal_memory.activation_threshold=13", status=2
+        ).stderr
         self.assertRegex(message, "activation_threshold is 13, .*active_columns is only 8")
 
     def test_huge_values_give_scores(self):
-        rows = self.scored([f"{i},{v}\n" for i, v in enumerate([1, 1e300, -1e300, 1.7e308, -1.7e308] * 9)], "--plot", "p.png")
+        rows = self.scored(
+            [f"{i},{v}\n" for i, v in enumerate([1, 1e300, -1e300, 1.7e308, -1.7e308] * 9)],
+            "--plot",
+            "p.png",
+        )
         self.assertTrue(all(0 <= float(row["anomaly_score"]) <= 1 for row in rows))
         self.assertEqual(rows[-1]["status"], "ok")
 

@@ -48,7 +48,9 @@ class States(DetectorTest):
         for device in device_names():
             with self.subTest(device):
                 self.write("state", (FIXTURES / "state-1.bin").read_bytes())
-                self.assertEqual(self.scored(lines(220)[200:], *STATE, "--device", device), expected)
+                self.assertEqual(
+                    self.scored(lines(220)[200:], *STATE, "--device", device), expected
+                )
                 self.assertEqual(self.state(), (self.folder / "whole").read_bytes())
 
     def test_a_state_under_another_spec_is_refused_naming_the_key(self):
@@ -123,10 +125,14 @@ class Pipes(DetectorTest):
                 service = self.start("--state", interval, "--save-every", interval, "-o", "out.csv")
                 exchange(service, HEADER + "".join(rows[:50]), 0)
                 out, state = self.folder / "out.csv", self.folder / interval
-                self.assertTrue(eventually(lambda: state.exists() and len(table(out.read_text())) == 50))  # noqa: B023
+                self.assertTrue(
+                    eventually(lambda: state.exists() and len(table(out.read_text())) == 50)
+                )  # noqa: B023
                 service.kill()
                 self.assertEqual(table(out.read_text()), whole[:50])
-                self.assertEqual(self.scored(rows, "--state", interval, "--skip-seen"), whole[saved:])
+                self.assertEqual(
+                    self.scored(rows, "--state", interval, "--skip-seen"), whole[saved:]
+                )
 
     def test_a_bad_row_ends_the_service_with_its_state_saved(self):
         rows = lines(60)
@@ -161,7 +167,11 @@ class Pipes(DetectorTest):
 class ManyStreams(DetectorTest):
     def test_streams_join_at_any_time_and_score_as_if_alone(self):
         series = {name: lines(80, salt) for salt, name in enumerate(["a", "b b", "ü"])}
-        timed = [(row + 30 * k, name, line) for k, name in enumerate(series) for row, line in enumerate(series[name])]
+        timed = [
+            (row + 30 * k, name, line)
+            for k, name in enumerate(series)
+            for row, line in enumerate(series[name])
+        ]
         mixed = [f"{name},{line}" for _, name, line in sorted(timed)]
         header, options = "host," + HEADER, ("--stream-column", "host", *STATE)
         rows = self.scored(header + "".join(mixed[:10]), *options)
@@ -170,7 +180,9 @@ class ManyStreams(DetectorTest):
         rows += table(answer + service.communicate("".join(mixed[60:]))[0])
         self.assertEqual([row["host"] for row in rows], [line.split(",")[0] for line in mixed])
         for name, own in series.items():
-            self.assertEqual(results(r for r in rows if r["host"] == name), results(self.scored(own)))
+            self.assertEqual(
+                results(r for r in rows if r["host"] == name), results(self.scored(own))
+            )
 
     def test_a_folder_mirrors_a_folder(self):
         series = {"a.csv": lines(700), "deep/er/b.CSV": lines(40, 1), "none.csv": []}
@@ -186,7 +198,9 @@ class ManyStreams(DetectorTest):
         for name, own in series.items():
             self.assertEqual(table(written[name].decode()), self.scored(own))
         before = self.snapshot()
-        self.assertIn("overwrite an input", self.kgen("run", SMALL, "data", "-o", "data", status=2).stderr)
+        self.assertIn(
+            "overwrite an input", self.kgen("run", SMALL, "data", "-o", "data", status=2).stderr
+        )
         twins = self.kgen("run", SMALL, "data/a.csv", "data/scores/a.csv", status=2)
         self.assertIn("one stream", twins.stderr)
         self.assertEqual(self.snapshot(), before)
@@ -194,7 +208,18 @@ class ManyStreams(DetectorTest):
     def test_more_files_than_may_be_open(self):
         for number in range(700):
             self.write(f"data/{number}.csv", HEADER + "".join(lines(2)))
-        command = ["sh", "-c", 'ulimit -n 600 && exec "$@"', "sh", KGEN, "run", SMALL, "data", "-o", "out"]
+        command = [
+            "sh",
+            "-c",
+            'ulimit -n 600 && exec "$@"',
+            "sh",
+            KGEN,
+            "run",
+            SMALL,
+            "data",
+            "-o",
+            "out",
+        ]
         subprocess.run(command, cwd=self.folder, env=environment(), check=True, capture_output=True)
         self.assertEqual(len(list((self.folder / "out").iterdir())), 700)
 
@@ -210,7 +235,9 @@ class ManyStreams(DetectorTest):
         line = zlib.decompress(data)[through_tall_bars * stride :][:stride]
         self.assertEqual((depth, line[0]), (4, 0))
         marked = [row for row in range(272) if line[1 + (left + 4 * row) // 2] >> 4 == alarm]
-        self.assertEqual(marked, [i for i, r in enumerate(rows) if float(r["anomaly_score"]) >= 0.5])
+        self.assertEqual(
+            marked, [i for i, r in enumerate(rows) if float(r["anomaly_score"]) >= 0.5]
+        )
         self.assertIn(210, marked)
 
 

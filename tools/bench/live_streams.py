@@ -56,13 +56,17 @@ def main() -> None:
             lines = []
             for stream in range(given.streams):
                 lap, number = divmod(stream, len(files))
-                lines.append(b"%d,%s\n" % (stream, files[number][(lap + turn) % len(files[number])]))
+                lines.append(
+                    b"%d,%s\n" % (stream, files[number][(lap + turn) % len(files[number])])
+                )
             seconds, scored = exchange(service, lines)
             times.append(seconds * 1000)
             sent.append(lines[-1])
             received.append(scored[-1])
 
-    alone = subprocess.run(command, input=b"".join([header, *sent]), capture_output=True, check=True)
+    alone = subprocess.run(
+        command, input=b"".join([header, *sent]), capture_output=True, check=True
+    )
     if alone.stdout.splitlines()[1:] != received:
         raise SystemExit("the last stream's scores differ from those that it gets alone")
     timed = times[-100:]
