@@ -6,7 +6,7 @@ import sys
 from harness import SOURCE, KgenTest, main, shared
 
 sys.path.insert(0, str(SOURCE / "tools" / "bench"))
-import nab  # noqa: E402
+import nab
 
 
 class Scorer(KgenTest):

@@ -1,5 +1,6 @@
 """`kgen run htm` in service: pipes, many streams, states and signals."""
 
+import itertools
 import os
 import signal
 import struct
@@ -38,8 +39,8 @@ class States(DetectorTest):
         self.assertEqual({row["status"] for row in whole[30:]}, {"ok"})
         self.assertGreater(len(set(results(whole))), 100)
         cuts = [0, 1, 17, 215, 437, 437, 1000]
-        parts = [self.scored(rows[a:b], *STATE) for a, b in zip(cuts, cuts[1:], strict=False)]
-        self.assertEqual(sum(parts, []), whole)
+        for first, end in itertools.pairwise(cuts):
+            self.assertEqual(self.scored(rows[first:end], *STATE), whole[first:end])
         self.assertEqual(self.state(), (self.folder / "whole").read_bytes())
 
     def test_a_stored_state_resumes_on_every_device(self):
@@ -126,8 +127,10 @@ class Pipes(DetectorTest):
                 exchange(service, HEADER + "".join(rows[:50]), 0)
                 out, state = self.folder / "out.csv", self.folder / interval
                 self.assertTrue(
-                    eventually(lambda: state.exists() and len(table(out.read_text())) == 50)
-                )  # noqa: B023
+                    eventually(
+                        lambda s=state, o=out: s.exists() and len(table(o.read_text())) == 50
+                    )
+                )
                 service.kill()
                 self.assertEqual(table(out.read_text()), whole[:50])
                 self.assertEqual(
@@ -158,7 +161,12 @@ class Pipes(DetectorTest):
         os.close(reading)
         command = [KGEN, "run", SMALL, "in.csv", *STATE]
         ended = subprocess.run(
-            command, cwd=self.folder, env=environment(), stdout=writing, stderr=subprocess.PIPE
+            command,
+            check=False,
+            cwd=self.folder,
+            env=environment(),
+            stdout=writing,
+            stderr=subprocess.PIPE,
         )
         os.close(writing)
         self.assertEqual((ended.returncode, list(self.snapshot())), (1, ["in.csv"]))
