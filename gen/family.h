@@ -6,9 +6,10 @@
 
 /* One OpenCL C source, in parts, and the kernels in it. */
 typedef struct {
-    const char *summary;       /* lines for the opening comment: the method, operation counts */
-    const char *definitions;   /* constants, X-macro lists and inline functions; may be NULL */
-    const char *template_path; /* under templates/: "lbm/lbm.cl"; NULL if the definitions include it */
+    const char *summary;     /* lines for the opening comment: the method, operation counts */
+    const char *definitions; /* constants, X-macro lists and inline functions; may be NULL */
+    const char
+        *template_path; /* under templates/: "lbm/lbm.cl"; NULL if the definitions include it */
     const kgen_schedule *schedules;
     size_t schedule_count;
     const kgen_kernel_info *kernels;
@@ -21,6 +22,10 @@ typedef struct gen_family {
     const char *preset; /* a spec, as YAML */
     const spec_key *keys;
     size_t key_count;
+    /* Keys that users may expect and the family lacks, ending with NULL, and the remedy for them,
+     * which says how far the family goes. Both may be NULL. */
+    const char *const *unsupported_keys;
+    const char *scope;
     /* Checks what no single key shows. May be NULL. */
     bool (*check)(job *j, const spec *s);
     /* May depend only on compiled parameters. */

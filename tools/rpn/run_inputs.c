@@ -42,6 +42,9 @@ static bool give_names(job *j, run_inputs *inputs, const char *text)
 {
     size_t count = 0, needed = 0;
     const char **names = split_names(j, text, &count);
+    /* Names enough for more than the first array put arrays of one width side by side. */
+    if (inputs->stacked && !inputs->tables[0].heading->named)
+        inputs->stacked = count <= inputs->tables[0].heading->count;
     for (size_t t = 0; t < inputs->table_count; t++) {
         table_heading *heading = inputs->tables[t].heading;
         if (heading->named)
