@@ -173,24 +173,35 @@ static bool fail_writing(job *j, const struct staged_file *file)
 static bool flush_staged(job *j, const struct staged_file *file)
 {
     FILE *stream = file->stream;
-    return !stream || (fflush(stream) == 0 && !ferror(stream) && fsync(fileno(stream)) == 0) ||
-           fail_writing(j, file);
+    if (stream)
+        return (fflush(stream) == 0 && !ferror(stream) && fsync(fileno(stream)) == 0) ||
+               fail_writing(j, file);
+    if (!file->temporary)
+        return true;
+    int descriptor = open(file->temporary, O_RDONLY | O_CLOEXEC);
+    bool whole = (descriptor >= 0 && fsync(descriptor) == 0) || fail_writing(j, file);
+    if (descriptor >= 0)
+        close(descriptor);
+    return whole;
 }
 
 static bool close_staged(job *j, struct staged_file *file)
 {
-    bool whole = flush_staged(j, file);
     bool closed = !file->stream || fclose(file->stream) == 0;
     file->stream = NULL;
-    return whole && (closed || fail_writing(j, file));
+    return closed || fail_writing(j, file);
 }
 
+/* Until the file has its name, it need only be on its way to the disk. */
 bool file_finish(job *j, const FILE *stream)
 {
     struct staged_file *file = j->staged;
     while (file->stream != stream)
         file = file->next;
-    return close_staged(j, file);
+    if (fflush(file->stream) != 0 || ferror(file->stream))
+        return fail_writing(j, file);
+    sync_file_range(fileno(file->stream), 0, 0, SYNC_FILE_RANGE_WRITE);
+    return (file->temporary || flush_staged(j, file)) && close_staged(j, file);
 }
 
 static bool rename_staged(job *j)
@@ -215,7 +226,7 @@ bool files_commit(job *j)
 {
     bool ok = true;
     for (struct staged_file *file = j->staged; file && ok; file = file->next)
-        ok = close_staged(j, file);
+        ok = flush_staged(j, file) && close_staged(j, file);
     ok = ok && rename_staged(j);
     files_discard(j);
     return ok;

@@ -28,7 +28,8 @@ static kgen_bytes save(job *j)
 static void replace(const void *bytes, size_t size)
 {
     FILE *stream = fopen(PATH, "wb");
-    assert_true(stream && fwrite(bytes, 1, size, stream) == size && fclose(stream) == 0);
+    assert_true(stream && fwrite(bytes ? bytes : "", 1, size, stream) == size &&
+                fclose(stream) == 0);
 }
 
 /* The cause of the refusal, or NULL. No piece that is handed over may be a wrong one. */

@@ -131,7 +131,9 @@ static time_result take_date(const char **at, time_format *format, int64_t *days
         separator = **at;
         *at += gap;
         parts[i].digits = take_digits(at, 4, &parts[i].value);
-        if (!parts[i].digits && !(i < 2 && (parts[i].value = take_name(at, months))))
+        if (!parts[i].digits && i < 2)
+            parts[i].value = take_name(at, months);
+        if (!parts[i].digits && !parts[i].value)
             return TIME_UNKNOWN;
     }
     return isdigit((unsigned char)**at) ? TIME_UNKNOWN

@@ -22,6 +22,7 @@ typedef struct {
     struct row_reader *reader; /* while it is open */
     bool exhausted;
     FILE *out;
+    char *buffer; /* of that stream */
     bool header_written;
     uint64_t rows_taken, rows_scored;
     uint64_t first_position; /* of its results in the digest */

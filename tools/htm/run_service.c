@@ -11,13 +11,14 @@
 
 #include <errno.h>
 #include <libgen.h>
+#include <malloc.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* A batch should take about a second, which is how long a signal or a save may have to wait. */
 enum { GPU_BATCH_ROWS = 1 << 20, GPU_STREAM_ROWS = 1 << 15, CPU_STREAM_ROWS = 1 << 12 };
-enum { MOST_ECHO_BYTES = 256 << 20 };
+enum { MOST_ECHO_BYTES = 256 << 20, FILE_BUFFER_BYTES = 1 << 16 };
 enum { MOST_OPEN_SOURCES = 256 /* with their outputs, half of the usual limit on files */ };
 
 typedef struct {
@@ -54,6 +55,8 @@ typedef struct {
     bool broken;    /* scoring or writing failed, so the streams must not be saved */
     bool unsaved;
     double saved_seconds;
+    char **spare_buffers; /* of outputs that are finished */
+    size_t spare_buffer_count;
     progress progress;
 } service;
 
@@ -66,9 +69,15 @@ static bool open_output(service *v, source *s)
         if (v->plan->mirrored && !folder_create(j, dirname(job_format(j, "%s", s->output))))
             return false;
         s->out = file_stage(j, s->output);
+        s->buffer = v->spare_buffer_count ? v->spare_buffers[--v->spare_buffer_count]
+                                          : JOB_NEW(j, char, FILE_BUFFER_BYTES);
+        if (s->out)
+            setvbuf(s->out, s->buffer, _IOFBF, FILE_BUFFER_BYTES);
         return s->out;
     }
     if (!s->out && !v->plan->mirrored && !v->request->json) {
+        static char buffer[1 << 20]; /* outlasts the job, as the stream does */
+        setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
         s->out = stdout;
         v->request->took_standard_output = true;
     }
@@ -93,9 +102,12 @@ static bool end_output_if_whole(service *v, source *s)
         return true;
     if (!begin_output(v, s))
         return false;
+    if (!s->output)
+        return true;
     FILE *out = s->out;
-    s->out = s->output ? NULL : out;
-    return !s->output || file_finish(v->j, out);
+    s->out = NULL;
+    JOB_APPEND(v->j, v->spare_buffers, v->spare_buffer_count, s->buffer);
+    return file_finish(v->j, out);
 }
 
 static bool flush_output(service *v, source *s)
@@ -378,6 +390,10 @@ static size_t first_number(const stream_table *t)
 bool service_run(job *j, const workbench *bench, const run_plan *plan, stream_table *streams,
                  run_request *request, run_totals *totals)
 {
+    /* A small batch then reuses the pages of the last, and a reader's large buffers stay untouched.
+     */
+    mallopt(M_TRIM_THRESHOLD, 32 << 20);
+    mallopt(M_MMAP_THRESHOLD, 1 << 19);
     const kgen_device_info *device = kgen_device_describe(bench->device);
     bool gpu = device->device_class != KGEN_CLASS_CPU && !device->simulated;
     service v = {j,

@@ -28,7 +28,9 @@ static void ask_stop(int number)
 bool stop_signals_catch(job *j)
 {
     static const int signals[] = {SIGTERM, SIGINT, SIGHUP};
-    if (wakeup < 0 && (wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) < 0)
+    if (wakeup < 0)
+        wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    if (wakeup < 0)
         return fail_run(j, "cannot wait for signals: %s", strerror(errno));
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
         struct sigaction action;
