@@ -21,8 +21,8 @@ typedef struct {
 /* A stream waits on memory for most of a step: many streams hide that best in small groups, and a
  * few finish soonest in large ones. */
 static const team_shape serial = {"serial", KGEN_CLASS_CPU, 1, 0, 0, false};
-static const team_shape wide = {"wide", ANY_GPU, 512, 2, 2, false};
-static const team_shape narrow = {"narrow", ANY_GPU, 128, 8, 0, false};
+static const team_shape wide = {"wide", ANY_GPU, 1024, 1, 1, false};
+static const team_shape narrow = {"narrow", ANY_GPU, 256, 4, 0, false};
 static const team_shape fused = {"fused", ANY_GPU, 256, 1, 0, true};
 
 #define BUFFER(name, passing, type) {name, KGEN_PASS_##passing, KGEN_TYPE_##type}
@@ -52,13 +52,10 @@ static void add_schedule(job *j, tables *t, const htm_shape *shape, const team_s
 {
     uint32_t scratch_bytes = 4 * shape->scratch_words;
     bool local = !team->fused && team->items > 1 && scratch_bytes <= MOST_LOCAL_BYTES;
-    /* As few columns for each lane as leave half of the team to the segments. */
-    uint32_t nibbles = 1;
-    while (!team->fused && nibbles < 8 && 2 * nibbles * team->items < shape->columns)
-        nibbles *= 2;
+    uint32_t squad = team->items % 32 ? 1 : htm_least(shape->mask_pitch, 8);
     const kgen_macro macros[] = {
         {"GROUP_ITEMS", team->items}, {"FUSED", team->fused},
-        {"LOCAL_SCRATCH", local},     {"NIBBLES", nibbles},
+        {"LOCAL_SCRATCH", local},     {"SQUAD_LANES", squad},
         {"LAYOUT", HTM_LAYOUT},       {"MOST_STREAMS_PER_UNIT", team->most_streams_per_unit}};
     JOB_APPEND(j, t->schedules, t->schedule_count,
                (kgen_schedule){team->name, team->suits, local ? scratch_bytes : 0,
@@ -96,10 +93,12 @@ static void print_constants(FILE *out, const htm_shape *s)
                                     {"MAX_SEGMENTS", s->max_segments},
                                     {"MAX_SYNAPSES", s->max_synapses},
                                     {"SYNAPSE_SLOTS", s->synapse_slots},
-                                    {"SYNAPSE_WORDS", s->synapse_words},
+                                    {"SOURCE_BYTES", s->source_bytes},
+{"SEGMENT_PITCH", s->segment_pitch},
+{"MASK_PITCH", s->mask_pitch},
+{"INDEX_ROWS", s->index_rows},
                                     {"REPEAT_WINNERS", s->repeat_winners},
                                     {"CHUNK", HTM_CHUNK},
-                                    {"MOST_EDITS", HTM_MOST_EDITS},
                                     {"PHASES", HTM_PHASES},
                                     {"PERMANENCE_ONE", KGEN_HTM_PERMANENCE_ONE},
                                     {"NOT_IN_POOL", KGEN_HTM_NOT_IN_POOL},

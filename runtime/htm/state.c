@@ -35,9 +35,15 @@ static uint32_t plain_cell(const htm_shape *s, uint32_t cell)
     return (cell >> s->cell_shift) * s->cells + (cell & ((1u << s->cell_shift) - 1));
 }
 
-static size_t segment_words(const htm_shape *s)
+/* Where, in bytes from the start of the image, synapse k of a segment has its two parts. */
+static size_t source_offset(const htm_shape *s, size_t slot, size_t k)
 {
-    return (size_t)s->synapse_slots * s->synapse_words;
+    return sizeof(uint32_t) * (s->at[HTM_SYNAPSES] + slot * s->segment_pitch) + k * s->source_bytes;
+}
+
+static size_t permanence_offset(const htm_shape *s, size_t slot, size_t k)
+{
+    return source_offset(s, slot, s->synapse_slots) + k * sizeof(uint16_t);
 }
 
 /* To the device ------------------------------------------------------------------------------ */
@@ -108,17 +114,16 @@ static kgen_status pack_segment(const kgen_htm *model, const kgen_htm_state *sta
     ARRAY(LIVE)[slot / 32] |= bit;
     ARRAY(SEGMENT_CELLS)[slot] = device_cell(s, g->cell);
     ARRAY(SEGMENT_USED)[slot] = g->last_used;
-    ARRAY(SEGMENT_CHUNKS)[slot] = htm_parts(g->size, HTM_CHUNK);
     const kgen_htm_synapse *y = state->synapses + (size_t)slot * s->max_synapses;
-    uint32_t *words = ARRAY(SYNAPSES) + slot * segment_words(s);
     for (uint32_t k = 0; k < g->size; k++) {
         if (y[k].source >= cells || (k && y[k].source <= y[k - 1].source) || !y[k].permanence ||
             y[k].permanence > KGEN_HTM_PERMANENCE_ONE)
             return refuse(error, "segment", slot, "has a synapse out of order or out of range");
         uint32_t source = device_cell(s, y[k].source);
-        *words++ = s->synapse_words == 1 ? y[k].permanence << 16 | source : source;
-        if (s->synapse_words == 2)
-            *words++ = y[k].permanence;
+        memcpy((char *)image + source_offset(s, slot, k), &source, s->source_bytes);
+        memcpy((char *)image + permanence_offset(s, slot, k), &y[k].permanence, sizeof(uint16_t));
+        uint32_t connected = y[k].permanence >= model->rules.connected;
+        ARRAY(MASKS)[slot * s->mask_pitch + k / HTM_CHUNK] |= (connected << HTM_CHUNK | 1) << k % HTM_CHUNK;
         size_t row = source >> (s->cell_shift + s->index_shift);
         uint32_t *index = &ARRAY(INDEX)[row * s->segment_words + slot / 32];
         ((uint8_t *)ARRAY(SEGMENT_REPEATS))[slot] += (*index & bit) != 0;
@@ -230,14 +235,13 @@ static void unpack_segment(const htm_shape *s, const uint32_t *image, uint32_t s
                            kgen_htm_state *state)
 {
     kgen_htm_synapse *sorted = state->synapses + (size_t)slot * s->max_synapses;
-    const uint32_t *words = ARRAY(SYNAPSES) + slot * segment_words(s);
     uint32_t size = 0;
     for (size_t k = 0; k < s->synapse_slots && size < s->max_synapses; k++) {
-        kgen_htm_synapse y = s->synapse_words == 1
-                                 ? (kgen_htm_synapse){words[k] & 0xffff, words[k] >> 16}
-                                 : (kgen_htm_synapse){words[2 * k], words[2 * k + 1]};
-        if (!y.permanence)
+        if (!(ARRAY(MASKS)[(size_t)slot * s->mask_pitch + k / HTM_CHUNK] >> k % HTM_CHUNK & 1))
             continue;
+        kgen_htm_synapse y = {0};
+        memcpy(&y.source, (const char *)image + source_offset(s, slot, k), s->source_bytes);
+        memcpy(&y.permanence, (const char *)image + permanence_offset(s, slot, k), sizeof(uint16_t));
         y.source = plain_cell(s, y.source);
         uint32_t at = size++;
         for (; at > 0 && sorted[at - 1].source > y.source; at--)
@@ -255,7 +259,7 @@ static kgen_status unpack(kgen_htm *model, uint32_t stream, uint32_t *image, kge
     const htm_shape *s = &model->shape;
     TRY(fetch(model, stream, 0, s->at[HTM_PERMANENCES + 1], image, error));
     htm_header header = unpack_counts(s, image, &state->counts);
-    TRY(fetch(model, stream, s->at[HTM_SYNAPSES], header.extent * segment_words(s), image, error));
+    TRY(fetch(model, stream, s->at[HTM_SYNAPSES], (size_t)header.extent * s->segment_pitch, image, error));
     state->least_overlap_duty = header.least_overlap_duty;
     unpack_columns(s, image, &header, state);
     for (uint32_t slot = 0; slot < header.extent; slot++)

@@ -8,9 +8,11 @@
 #include "htm/pooler.h"
 #include "htm/segments.h"
 
+#include "htm/growth.h"
+
 #include "htm/memory.h"
 
-enum { BEGIN, SUM, BOUND, COLLECT, COMPETE, LIST, TEST, ACTIVATE, ALLOCATE, LEARN, OPEN, CLOSE };
+enum { BEGIN, SUM, BOUND, COLLECT, COMPETE, LIST, MATCH, ACTIVATE, ALLOCATE, LEARN, OPEN, CLOSE };
 
 typedef struct {
     const __global uint *inputs;
@@ -40,7 +42,7 @@ KGEN_INLINE void open_stream(const context *c)
         s->least_overlap_duty = h->least_overlap_duty;
         s->now.count = h->active_count;
         s->now.winner_count = h->winner_count;
-        s->on_count = s->candidate_count = s->edit_count = 0;
+        s->on_count = s->candidate_count = s->changed_count = 0;
         s->most_overlap_duty = s->evicted = s->refused = 0;
     }
 }
@@ -78,7 +80,7 @@ KGEN_INLINE void begin_step(const context *c, const batch *b)
         take_input(c, b->inputs);
     if (has_memory(c)) {
         advance(c);
-        apply_deferred_edits(c);
+        index_changes(c);
     }
     SHARE(w, COLUMN_WORDS, c->team)
         c->s->won[w] = c->s->predicted[w] = 0;
@@ -88,24 +90,29 @@ KGEN_INLINE void begin_step(const context *c, const batch *b)
 KGEN_INLINE void sum_inputs(const context *c)
 {
     SHARED scratch *s = c->s;
-    uint column_parts = is_pooling(c) ? COLUMN_WORDS * PARTS_A_WORD : 0;
-    uint segment_parts = has_memory(c) ? (s->extent + PART_PLACES - 1) / PART_PLACES : 0;
-    SHARE(item, column_parts + segment_parts, c->team) {
-        bool pooler = item < column_parts;
-        uint part = pooler ? item : item - column_parts, sums[PART_PLACES];
-        sum_rows(pooler ? ARRAY(c, CONNECTED) : ARRAY(c, INDEX),
+    enum { PARTS = 4 / STRANDS };
+    uint column_words = is_pooling(c) ? COLUMN_WORDS : 0;
+    uint segment_words = has_memory(c) ? (s->extent + 31) / 32 : 0;
+    SHARE(item, (column_words + segment_words) * PARTS, c->team) {
+        bool pooler = item / PARTS < column_words;
+        uint w = item / PARTS - (pooler ? 0 : column_words), sums[STRANDS][8];
+        sum_rows((pooler ? ARRAY(c, CONNECTED) : ARRAY(c, INDEX)) + w,
                  pooler ? COLUMN_WORDS : SEGMENT_WORDS, pooler ? s->on_bits : s->index_rows,
-                 pooler ? s->on_count : s->before.count, part, sums);
-        if (pooler)
-            score_columns(c, part * PART_PLACES, sums);
-        else
-            list_candidates(c, part * PART_PLACES, sums);
+                 pooler ? s->on_count : s->before.count, pooler ? INPUT_BITS : INDEX_ROWS,
+                 item % PARTS, sums);
+        ROLLED
+        for (uint k = 0; k < STRANDS; k++)
+            if (pooler)
+                score_columns(c, w, item % PARTS + k, sums[k]);
+            else
+                list_candidates(c, w, item % PARTS + k, sums[k]);
     }
     SHARE(w, (MOST_ACTIVE + 31) / 32, c->team)
         s->needy[w] = 0;
     if (is_leader(c)) {
         s->bound = ~0u;
-        s->contender_count = s->task_count = s->edit_count = s->bursts = s->now.winner_count = 0;
+        s->contender_count = s->match_count = s->task_count = s->punished_count = 0;
+        s->changed_count = s->bursts = s->now.winner_count = 0;
     }
 }
 
@@ -122,16 +129,44 @@ KGEN_INLINE void compete(const context *c, const batch *b)
         pass_thresholds(c);
 }
 
-KGEN_INLINE void test_segments(const context *c)
+/* Several phases have work for only the first few lanes. A large team's others meanwhile go through
+ * a list of segments: a round of it in each phase, and the rest in the last. */
+KGEN_INLINE team spare_squads(const context *c, uint turn, bool last, uint *count)
+{
+    team t = squads_of(idle_lanes(c->team, c->team.lanes >= 512 ? 128 : 0));
+    *count = last ? *count : min(*count, (turn + 1) * t.lanes);
+    t.lane += turn * t.lanes;
+    return t;
+}
+
+KGEN_INLINE void test_candidates(const context *c, uint phase)
 {
     uint count = c->s->candidate_count;
-    SHARE(k, count, c->team)
+    team t = spare_squads(c, phase - BOUND, phase == LIST, &count);
+    SHARE(k, count, t)
         test_segment(c, ARRAY(c, CANDIDATES)[k]);
-    if (is_pooling(c) && is_learning(c)) {
-        adapt_winners(c, idle_lanes(c->team, count));
-        if (BOOST_SLOPE || WEAK_SHARE)
-            update_duties(c);
-    }
+}
+
+KGEN_INLINE void punish_segments(const context *c, uint phase)
+{
+    uint count = c->s->punished_count;
+    team t = spare_squads(c, phase - ACTIVATE, phase == ALLOCATE, &count);
+    SHARE(k, count, t)
+        punish(c, ARRAY(c, CANDIDATES)[k]);
+}
+
+/* The pooler learns beside the segments, unless something must follow it within the step. */
+#define LIFTS_COLUMNS (STIMULUS_THRESHOLD || WEAK_SHARE)
+
+KGEN_INLINE void report_matches(const context *c)
+{
+    uint count = c->s->match_count;
+    SHARE(k, count, c->team)
+        report_match(c, ARRAY(c, MATCHES)[k]);
+    if (LIFTS_COLUMNS && is_pooling(c) && is_learning(c))
+        adapt_winners(c, c->team);
+    if ((BOOST_SLOPE || WEAK_SHARE) && is_pooling(c) && is_learning(c))
+        update_duties(c);
 }
 
 KGEN_INLINE void activate(const context *c, const batch *b)
@@ -140,7 +175,7 @@ KGEN_INLINE void activate(const context *c, const batch *b)
         write_columns(c, b->predicted, c->place - 1, c->s->predicted);
     if (c->stepping && has_memory(c))
         activate_cells(c);
-    if ((STIMULUS_THRESHOLD || WEAK_SHARE) && is_pooling(c) && is_learning(c))
+    if (LIFTS_COLUMNS && is_pooling(c) && is_learning(c))
         lift_weak_columns(c);
     if (is_leader(c))
         c->s->on_count = c->s->candidate_count = 0;
@@ -162,8 +197,10 @@ KGEN_INLINE void report(const context *c, const batch *b)
 KGEN_INLINE void learn(const context *c)
 {
     uint count = c->s->task_count;
-    SHARE(k, count, c->team)
+    SHARE(k, count, squads_of(c->team))
         carry_out(c, ARRAY(c, TASKS)[k]);
+    if (!LIFTS_COLUMNS && is_pooling(c) && is_learning(c))
+        adapt_winners(c, idle_lanes(c->team, count * SQUAD));
     if (WEAK_SHARE && is_pooling(c) && is_learning(c) && is_leader(c))
         refresh_least_duty(c);
 }
@@ -196,8 +233,8 @@ KGEN_INLINE void run_phase(const context *c, const batch *b, uint phase, uint ro
         if (c->stepping)
             list_winners(c);
         break;
-    case TEST:
-        test_segments(c);
+    case MATCH:
+        report_matches(c);
         break;
     case ACTIVATE:
         activate(c, b);
@@ -212,6 +249,10 @@ KGEN_INLINE void run_phase(const context *c, const batch *b, uint phase, uint ro
     default:
         close_stream(c, rows);
     }
+    if (phase >= BOUND && phase <= LIST)
+        test_candidates(c, phase);
+    if (phase == ACTIVATE || phase == ALLOCATE)
+        punish_segments(c, phase);
 }
 
 /* All groups must be resident. The first adds what makes the sum of all flip the top bit, so the

@@ -5,18 +5,31 @@
 
 /* A task is the slot, then a number, then the kind. The number is the segment's synapses from
  * active cells or, to renew it, the rank of the column that takes the slot. */
-enum { REINFORCE, PUNISH, RENEW };
+enum { REINFORCE, CLEAN_UP, RENEW };
 
 KGEN_INLINE void add_task(const context *c, uint kind, uint slot, uint number)
 {
     ARRAY(c, TASKS)[FETCH_ADD(&c->s->task_count, 1u)] = kind << 30 | number << SLOT_BITS | slot;
 }
 
+KGEN_INLINE void list_winner_cells(const context *c, uint rank)
+{
+    SHARED scratch *s = c->s;
+    uint at = 0;
+    _Pragma("unroll 8")
+    for (uint lower = 0; lower < rank; lower++)
+        at += popcount(s->now.winner_cells[lower]);
+    s->first_winner[rank] = at;
+    ROLLED
+    for (uint bits = s->now.winner_cells[rank]; bits; bits &= bits - 1)
+        s->winners[at++] = s->now.columns[rank] << CELL_SHIFT | lowest_bit(bits);
+}
+
 /* The step that has ended becomes the one before. */
 KGEN_INLINE void advance(const context *c)
 {
     SHARED scratch *s = c->s;
-    SHARE(rank, MOST_ACTIVE, c->team) {
+    SHARE(rank, MOST_ACTIVE, turned(c->team, 96)) {
         uint old = s->before.columns[rank];
         if (old != NO_COLUMN && !has_bit(s->chosen, old))
             s->cells_before[old] = 0;
@@ -28,6 +41,7 @@ KGEN_INLINE void advance(const context *c)
             s->cells_before[column] = s->now.active_cells[rank];
             s->rank_before[column] = rank;
             s->index_rows[rank] = column >> INDEX_SHIFT;
+            list_winner_cells(c, rank);
         }
     }
     if (is_leader(c)) {
@@ -38,47 +52,58 @@ KGEN_INLINE void advance(const context *c)
 
 /* Dendrites ---------------------------------------------------------------------------------- */
 
-KGEN_INLINE void list_candidates(const context *c, uint first, const uint *hits)
+KGEN_INLINE void list_candidates(const context *c, uint w, uint strand, const uint hits[8])
 {
-    uint passed = 0;
+    uint passed = 0, first = 32 * w + strand;
     KGEN_UNROLL
-    for (int i = 0; i < PART_PLACES; i++) {
-        uint repeats = ARRAY(c, SEGMENT_REPEATS)[first / 4 + i / 4] >> i % 4 * 8 & 255;
-        passed |= (uint)(hits[i] != 0 && hits[i] + repeats >= c->rules.min_threshold) << i;
+    for (int i = 0; i < 8; i++) {
+        uint most = hits[i] + *repeats_of(c, first + 4 * i);
+        passed |= (uint)((hits[i] != 0) & (most >= c->rules.min_threshold)) << i;
     }
-    if (passed)
-        ROLLED
-        for (uint at = FETCH_ADD(&c->s->candidate_count, popcount(passed)); passed;
-             passed &= passed - 1)
-            ARRAY(c, CANDIDATES)[at++] = first + lowest_bit(passed);
+    if (!passed)
+        return;
+    ROLLED
+    for (uint at = FETCH_ADD(&c->s->candidate_count, popcount(passed)); passed; passed &= passed - 1)
+        ARRAY(c, CANDIDATES)[at++] = first + 4 * lowest_bit(passed);
 }
+
+/* A match is the slot, then its synapses from active cells, then this. */
+#define PREDICTS (1u << 31)
 
 KGEN_INLINE void test_segment(const context *c, uint slot)
 {
-    SHARED scratch *s = c->s;
-    uint chunks = ARRAY(c, SEGMENT_CHUNKS)[slot], cell = ARRAY(c, SEGMENT_CELLS)[slot];
-    uint potential = 0, connected = 0;
-    ROLLED
-    for (uint k = 0; k < chunks; k++) {
-        chunk loaded = load_chunk(c, slot, k);
-        KGEN_UNROLL
-        for (int i = 0; i < CHUNK; i++) {
-            uint on = was_active(c, loaded.at[i]);
-            potential += loaded.at[i] >= make_synapse(0, 1) ? on : 0;
-            connected += loaded.at[i] >= make_synapse(0, c->rules.connected) ? on : 0;
-        }
+    uint active[OWN_CHUNKS], counts = 0;
+    EACH_OWN(k) {
+        uint masks = *masks_at(c, slot, own_chunk(c, k));
+        active[k] = masks ? active_sources(c, slot, own_chunk(c, k)) & masks : 0;
+        counts += popcount(active[k]) + (popcount(active[k] & masks >> CHUNK) << 16);
     }
+    counts = squad_sum(counts);
+    uint potential = counts & 0xffff, connected = counts >> 16;
     if (potential < c->rules.min_threshold)
         return;
-    uint column = cell >> CELL_SHIFT;
-    bool active = connected >= c->rules.activation_threshold, learning = is_learning(c);
+    EACH_OWN(k)
+        *marks_at(c, slot, own_chunk(c, k)) = active[k];
+    if (member(c) == 0)
+        ARRAY(c, MATCHES)[FETCH_ADD(&c->s->match_count, 1u)] =
+            (connected >= c->rules.activation_threshold ? PREDICTS : 0) | potential << SLOT_BITS | slot;
+}
+
+/* Tells the segment's column. The list of candidates is free again, and takes those to be punished.
+ */
+KGEN_INLINE void report_match(const context *c, uint match)
+{
+    SHARED scratch *s = c->s;
+    uint slot = match & SLOT_MASK, potential = match >> SLOT_BITS & 255;
+    uint cell = ARRAY(c, SEGMENT_CELLS)[slot], column = cell >> CELL_SHIFT;
+    bool active = match & PREDICTS, learning = is_learning(c);
     if (active)
         OR(&s->predicted[column / 32], 1u << column % 32);
     if (learning)
         ARRAY(c, SEGMENT_USED)[slot] = lesson(c);
     if (!c->stepping || !has_bit(s->chosen, column)) {
         if (learning && c->rules.punishment)
-            add_task(c, PUNISH, slot, 0);
+            ARRAY(c, CANDIDATES)[FETCH_ADD(&s->punished_count, 1u)] = slot;
         return;
     }
     uint rank = s->first_rank[column / 32] + bits_below(s->chosen[column / 32], column % 32);
@@ -95,6 +120,11 @@ KGEN_INLINE void test_segment(const context *c, uint slot)
 
 /* Cells -------------------------------------------------------------------------------------- */
 
+KGEN_INLINE uint segments_on(const context *c, uint cell)
+{
+    return ((const __global uchar *)ARRAY(c, CELL_SEGMENTS))[cell];
+}
+
 KGEN_INLINE uint unmatched_winner(const context *c, uint column)
 {
     const SHARED scratch *s = c->s;
@@ -103,7 +133,7 @@ KGEN_INLINE uint unmatched_winner(const context *c, uint column)
     uint least = ~0u;
     KGEN_UNROLL
     for (uint i = 0; i < CELLS; i++)
-        least = min(least, read_byte(ARRAY(c, CELL_SEGMENTS), (column << CELL_SHIFT) + i) << 5 | i);
+        least = min(least, segments_on(c, (column << CELL_SHIFT) + i) << 5 | i);
     return least & 31;
 }
 
@@ -134,7 +164,7 @@ KGEN_INLINE uint burst(const context *c, uint rank)
     uint winner = unmatched_winner(c, column), cell = column << CELL_SHIFT | winner;
     if (!is_learning(c) || s->before.winner_count == 0)
         return winner;
-    if (KGEN_RARELY(read_byte(ARRAY(c, CELL_SEGMENTS), cell) >= c->rules.segments_per_cell)) {
+    if (KGEN_RARELY(segments_on(c, cell) >= c->rules.segments_per_cell)) {
         uint slot = stalest_of_cell(c, cell);
         ARRAY(c, SEGMENT_USED)[slot] = lesson(c);
         add_task(c, RENEW, slot, rank);
@@ -172,11 +202,7 @@ KGEN_INLINE uint nth_free_slot(const context *c, uint n)
     }
     if (word == words)
         return 32 * words + n - skipped;
-    uint bits = ~c->s->live[word];
-    ROLLED
-    for (; skipped < n; skipped++)
-        bits &= bits - 1;
-    return 32 * word + lowest_bit(bits);
+    return 32 * word + nth_bit(~c->s->live[word], n - skipped);
 }
 
 /* The pool is dealt into MOST_ACTIVE hands, so that no two columns search the same. Returns the
@@ -184,6 +210,7 @@ KGEN_INLINE uint nth_free_slot(const context *c, uint n)
 KGEN_INLINE uint stalest_of_hand(const context *c, uint hand)
 {
     uint found = MAX_SEGMENTS, oldest = 0, now = lesson(c);
+    _Pragma("unroll 8")
     for (uint slot = hand; slot < MAX_SEGMENTS; slot += MOST_ACTIVE) {
         uint age = (now - ARRAY(c, SEGMENT_USED)[slot]) * has_bit(c->s->live, slot);
         found = age > oldest ? slot : found;
@@ -214,42 +241,77 @@ KGEN_INLINE void allocate_slots(const context *c)
 
 /* Learning ----------------------------------------------------------------------------------- */
 
-KGEN_INLINE void carry_out(const context *c, uint task)
+/* Synapses that this takes to 0 stay live until a task cleans up. */
+KGEN_INLINE void punish(const context *c, uint slot)
+{
+    uint spent = 0;
+    EACH_OWN(k) {
+        uint number = own_chunk(c, k), active = *marks_at(c, slot, number);
+        uint old = *masks_at(c, slot, number);
+        if (!active)
+            continue;
+        uint masks = adapt(c, slot, number, active, -c->rules.punishment, 0, false);
+        spent |= active & ~masks;
+        if (old & ~masks & ~CHUNK_MASK)
+            *masks_at(c, slot, number) = old & (masks | CHUNK_MASK);
+    }
+    if (squad_sum(spent) && member(c) == 0)
+        add_task(c, CLEAN_UP, slot, 0);
+}
+
+/* The pool's own records of a segment that ends, of one that begins, or of both in one slot. */
+KGEN_INLINE void replace_segment(const context *c, uint slot, bool begins, uint rank)
 {
     SHARED scratch *s = c->s;
-    const rules *r = &c->rules;
-    uint kind = task >> 30, slot = task & SLOT_MASK, number = task >> SLOT_BITS & 2047;
-    segment g;
-    g.slot = slot;
-    g.chunks = ARRAY(c, SEGMENT_CHUNKS)[slot];
-
-    /* A segment that is renewed, or has become too small to match, loses all that it has. */
-    bool doomed = kind == RENEW;
-    ROLLED
-    for (bool again = true; again; doomed |= g.size < r->min_threshold) {
-        int if_active = kind == PUNISH ? -r->punishment : r->gain;
-        int otherwise = kind == PUNISH ? 0 : -r->loss;
-        adapt(c, &g, doomed ? -PERMANENCE_ONE : if_active, doomed ? -PERMANENCE_ONE : otherwise);
-        again = g.size > 0 && g.size < r->min_threshold;
-    }
-    if (doomed && g.chunks)
+    uint bit = 1u << slot % 32;
+    if (atomic_and(&s->live[slot / 32], ~bit) & bit)
         add_to_byte(ARRAY(c, CELL_SEGMENTS), ARRAY(c, SEGMENT_CELLS)[slot], -1);
-    if (doomed)
-        g.chunks = 0;
+    if (!begins)
+        return;
+    uint cell = s->now.columns[rank] << CELL_SHIFT | lowest_bit(s->now.winner_cells[rank]);
+    ARRAY(c, SEGMENT_CELLS)[slot] = cell;
+    ARRAY(c, SEGMENT_USED)[slot] = lesson(c);
+    add_to_byte(ARRAY(c, CELL_SEGMENTS), cell, 1);
+    OR(&s->live[slot / 32], bit);
+    RAISE(&s->extent, slot + 1);
+}
 
-    uint wanted = kind == REINFORCE && !doomed ? max(r->new_synapses, number) - number : 0;
-    if (kind == RENEW) {
-        uint cell = s->now.columns[number] << CELL_SHIFT | lowest_bit(s->now.winner_cells[number]);
-        ARRAY(c, SEGMENT_CELLS)[slot] = cell;
-        ARRAY(c, SEGMENT_USED)[slot] = lesson(c);
-        add_to_byte(ARRAY(c, CELL_SEGMENTS), cell, 1);
-        OR(&s->live[slot / 32], 1u << slot % 32);
-        RAISE(&s->extent, slot + 1);
-        wanted = r->new_synapses;
-    } else if (doomed) {
-        AND(&s->live[slot / 32], ~(1u << slot % 32));
+/* The list of matches is free again, and takes the segments that have synapses to be indexed. */
+KGEN_INLINE void carry_out(const context *c, uint task)
+{
+    const rules *r = &c->rules;
+    uint kind = task >> 30, slot = task & SLOT_MASK, number = task >> SLOT_BITS & 2047, size = 0;
+    int gain = kind == REINFORCE ? r->gain : 0, loss = kind == REINFORCE ? r->loss : 0;
+    segment g;
+    EACH_OWN(k) {
+        uint masks = *masks_at(c, slot, own_chunk(c, k));
+        uint active = kind == RENEW ? 0 : *marks_at(c, slot, own_chunk(c, k));
+        g.indexed[k] = masks & CHUNK_MASK;
+        masks = masks && kind != RENEW ? adapt(c, slot, own_chunk(c, k), active, gain, -loss, true) : 0;
+        g.live[k] = g.indexed[k] & masks;
+        g.connected[k] = g.live[k] & masks >> CHUNK;
+        g.marked[k] = g.live[k] & active;
+        size += popcount(g.live[k]);
     }
-    if (wanted)
-        grow(c, &g, wanted);
-    ARRAY(c, SEGMENT_CHUNKS)[slot] = g.chunks;
+    g.slot = slot;
+    g.size = squad_sum(size);
+    uint wanted = kind == REINFORCE ? max(r->new_synapses, number) - number : 0;
+    if (g.size < r->min_threshold) {
+        EACH_OWN(k)
+            g.live[k] = g.marked[k] = 0;
+        g.size = 0;
+        wanted = kind == RENEW ? r->new_synapses : 0;
+        if (member(c) == 0)
+            replace_segment(c, slot, kind == RENEW, number);
+    }
+    grow(c, &g, wanted);
+
+    uint fresh = 0;
+    EACH_OWN(k) {
+        *masks_at(c, slot, own_chunk(c, k)) = g.connected[k] << CHUNK | g.live[k];
+        *marks_at(c, slot, own_chunk(c, k)) = g.live[k] & ~g.indexed[k];
+        fresh |= g.live[k] & ~g.indexed[k];
+    }
+    if (squad_sum(fresh) && member(c) == 0)
+        ARRAY(c, MATCHES)[FETCH_ADD(&c->s->changed_count, 1u)] = slot;
 }

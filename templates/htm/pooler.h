@@ -4,9 +4,7 @@
 KGEN_INLINE void take_input(const context *c, const __global uint *inputs)
 {
     SHARED scratch *s = c->s;
-    /* From the far end of the team: its first lanes have other work in this phase. */
-    team reversed = {c->team.lanes - 1 - c->team.lane, c->team.lanes};
-    SHARE(w, INPUT_WORDS, reversed) {
+    SHARE(w, INPUT_WORDS, turned(c->team, 32)) {
         uint bits = read_word(c, inputs, INPUT_BITS, w);
         s->input[w] = bits;
         ROLLED
@@ -57,23 +55,21 @@ KGEN_INLINE uint standing(uint score, uint column)
     return score << 16 | column;
 }
 
-KGEN_INLINE void score_columns(const context *c, uint first, const uint *overlaps)
+KGEN_INLINE void score_columns(const context *c, uint w, uint strand, const uint overlaps[8])
 {
+    uint best = 0;
     KGEN_UNROLL
-    for (int n = 0; n < NIBBLES; n++) {
-        uint best = 0;
-        KGEN_UNROLL
-        for (int i = 4 * n; i < 4 * n + 4; i++) {
-            uint column = first + i, score = (int)overlaps[i] < STIMULUS_THRESHOLD ? 0 : overlaps[i];
-            if (BOOST_SLOPE && score)
-                score = boosted(c, column, score);
-            c->s->scores[column] = score;
-            if (COLUMNS % 32 == 0 || column < COLUMNS)
-                best = max(best, standing(score, column));
-        }
-        if (INHIBITION == GLOBAL)
-            RAISE(&c->s->heat_winners[(first / 4 + n) % HEATS], best);
+    for (int i = 0; i < 8; i++) {
+        uint column = 32 * w + 4 * i + strand;
+        uint score = (int)overlaps[i] < STIMULUS_THRESHOLD ? 0 : overlaps[i];
+        if (BOOST_SLOPE && score)
+            score = boosted(c, column, score);
+        c->s->scores[column] = score;
+        if (COLUMNS % 32 == 0 || column < COLUMNS)
+            best = max(best, standing(score, column));
     }
+    if (INHIBITION == GLOBAL)
+        RAISE(&c->s->heat_winners[(4 * w + strand) % HEATS], best);
 }
 
 /* Inhibition --------------------------------------------------------------------------------- */
@@ -81,6 +77,7 @@ KGEN_INLINE void score_columns(const context *c, uint first, const uint *overlap
 KGEN_INLINE uint count_above(const SHARED uint *standings, uint count, uint own)
 {
     uint above = 0;
+    _Pragma("unroll 8")
     for (uint k = 0; k < count; k++)
         above += standings[k] > own;
     return above;
@@ -193,12 +190,20 @@ KGEN_INLINE void flip_connection(const context *c, uint column, uint input)
     XOR(&ARRAY(c, CONNECTED)[input * COLUMN_WORDS + column / 32], 1u << column % 32);
 }
 
-KGEN_INLINE int4 adapted(const rules *r, int4 permanences, int4 on)
+/* Sets the sign of *crossed where a synapse connects or disconnects. */
+KGEN_INLINE int4 adapted(const rules *r, int4 old, int4 on, int4 *crossed)
 {
-    int4 moved = permanences + (on != 0 ? (int4)r->pooler_gain : (int4)-r->pooler_loss);
+    int4 moved = old + (on != 0 ? (int4)r->pooler_gain : (int4)-r->pooler_loss);
     moved = moved > PERMANENCE_ONE ? (int4)PERMANENCE_ONE : moved;
     moved = moved < 0 ? (int4)0 : moved;
-    return permanences == NOT_IN_POOL ? permanences : moved;
+    moved = old == NOT_IN_POOL ? old : moved;
+    *crossed = (old - (int)r->pooler_connected) ^ (moved - (int)r->pooler_connected);
+    return moved;
+}
+
+KGEN_INLINE int either(int4 bits)
+{
+    return bits.x | bits.y | bits.z | bits.w;
 }
 
 /* A lane takes eight synapses of one winner at a time. */
@@ -206,21 +211,22 @@ KGEN_INLINE void adapt_winners(const context *c, team t)
 {
     enum { OCTETS = INPUT_PITCH / 8 };
     const int4 even_bits = (int4)(1, 4, 16, 64), odd_bits = 2 * even_bits;
-    int connected = c->rules.pooler_connected;
     uint count = c->s->now.count * OCTETS;
     SHARE(item, count, t) {
         uint column = c->s->now.columns[item / OCTETS], octet = item % OCTETS;
         __global int4 *at = (__global int4 *)ARRAY(c, PERMANENCES) + (column * OCTETS + octet);
-        int4 pairs = *at, even = pairs & 0xffff, odd = pairs >> 16 & 0xffff;
         int on = c->s->input[octet / 4] >> octet % 4 * 8;
-        int4 new_even = adapted(&c->rules, even, even_bits & on);
-        int4 new_odd = adapted(&c->rules, odd, odd_bits & on);
-        *at = new_even | new_odd << 16;
-        int4 crossed = (((even >= connected) ^ (new_even >= connected)) & even_bits) |
-                       (((odd >= connected) ^ (new_odd >= connected)) & odd_bits);
-        ROLLED
-        for (uint bits = crossed.x | crossed.y | crossed.z | crossed.w; bits; bits &= bits - 1)
-            flip_connection(c, column, 8 * octet + lowest_bit(bits));
+        int4 old = *at, even, odd;
+        int4 pairs = adapted(&c->rules, old & 0xffff, even_bits & on, &even) |
+                     adapted(&c->rules, old >> 16 & 0xffff, odd_bits & on, &odd) << 16;
+        if (GROUP_ITEMS == 1 || either(pairs ^ old))
+            *at = pairs;
+        if (KGEN_RARELY(either(even | odd) < 0)) {
+            uint bits = either((even >> 31 & even_bits) | (odd >> 31 & odd_bits));
+            ROLLED
+            for (; bits; bits &= bits - 1)
+                flip_connection(c, column, 8 * octet + lowest_bit(bits));
+        }
     }
 }
 

@@ -1,299 +1,225 @@
 /* The pool of segments, and the index that spares a step from reading most of them.
  *
- * A segment is a row of SYNAPSES in no order, of which SEGMENT_CHUNKS says how much has been used.
+ * A segment is a row of SYNAPSES: its sources in no order, then their permanences. For each chunk
+ * of it, MASKS has a bit for each live synapse and, above those, for each connected one.
+ *
  * INDEX has a row for each source column (or run of them), with a bit for each segment that has a
- * synapse from it; SEGMENT_REPEATS counts the synapses that share a bit with another. So the bits of
- * the active columns and the repeats add up to no less than a segment's active synapses. */
+ * synapse from it; SEGMENT_REPEATS counts the synapses that share a bit with another. So the bits
+ * of the active columns and the repeats add up to no less than a segment's active synapses. */
 
-/* The permanence stands above the source, so that the weakest synapse is the least. One of
- * permanence 0 is a hole. */
-#if SYNAPSE_WORDS == 1
-typedef uint synapse;
-#else
-typedef ulong synapse;
-#endif
-#define SOURCE_BITS (16 * SYNAPSE_WORDS)
 #define CELL_MASK ((1u << CELL_SHIFT) - 1)
 #define CHUNKS (SYNAPSE_SLOTS / CHUNK)
-
-typedef struct {
-    synapse at[CHUNK];
-} chunk;
-
+#define CHUNK_MASK ((1u << CHUNK) - 1)
 #define SLOT_BITS 19
 #define SLOT_MASK ((1u << SLOT_BITS) - 1)
 
-KGEN_INLINE synapse make_synapse(uint source, uint permanence)
-{
-    return (synapse)permanence << SOURCE_BITS | source;
-}
-
-KGEN_INLINE uint source_of(synapse y)
-{
-    return y & (((synapse)1 << SOURCE_BITS) - 1);
-}
-
-KGEN_INLINE uint permanence_of(synapse y)
-{
-    return y >> SOURCE_BITS;
-}
-
-KGEN_INLINE __global synapse *synapses_of(const context *c, uint slot)
-{
-    return (__global synapse *)ARRAY(c, SYNAPSES) + slot * SYNAPSE_SLOTS;
-}
-
-#define CHUNK_QUADS (CHUNK * SYNAPSE_WORDS / 4)
-#if SYNAPSE_WORDS == 1
-typedef uint4 quad;
-#define FOR_EACH_IN_QUAD(X) X(x, 0) X(y, 1) X(z, 2) X(w, 3)
+/* A squad of neighbouring lanes takes one segment. Each has its own chunks, and touches no other's.
+ */
+#ifdef KGEN_HAS_SHUFFLE
+#define SQUAD SQUAD_LANES
+#define FROM_PARTNER(value, distance) kgen_shuffle_xor(value, distance, SQUAD)
 #else
-typedef ulong2 quad;
-#define FOR_EACH_IN_QUAD(X) X(x, 0) X(y, 1)
+#define SQUAD 1
+#define FROM_PARTNER(value, distance) (value)
 #endif
+#define OWN_CHUNKS ((CHUNKS + SQUAD - 1) / SQUAD)
+#if OWN_CHUNKS > 2
+#define EACH_OWN(k) ROLLED for (uint k = 0; k < OWN_CHUNKS; k++)
+#else
+#define EACH_OWN(k) KGEN_UNROLL for (uint k = 0; k < OWN_CHUNKS; k++)
+#endif
+#define EACH_SYNAPSE(i) KGEN_UNROLL for (int i = 0; i < CHUNK; i++)
+#define EACH_PARTNER(distance) KGEN_UNROLL for (uint distance = 1; distance < SQUAD; distance *= 2)
 
-KGEN_INLINE chunk load_chunk(const context *c, uint slot, uint k)
+KGEN_INLINE team squads_of(team t)
 {
-    const __global quad *from = (const __global quad *)(synapses_of(c, slot) + CHUNK * k);
-    chunk loaded;
-#define TAKE(member, i) loaded.at[q * (4 / SYNAPSE_WORDS) + (i)] = part.member;
-    KGEN_UNROLL
-    for (int q = 0; q < CHUNK_QUADS; q++) {
-        quad part = from[q];
-        FOR_EACH_IN_QUAD(TAKE)
+    return (team){t.lane == IDLE ? IDLE : t.lane / SQUAD, t.lanes / SQUAD};
+}
+
+KGEN_INLINE uint member(const context *c)
+{
+    return c->team.lane % SQUAD;
+}
+
+KGEN_INLINE uint squad_sum(uint value)
+{
+    EACH_PARTNER(distance)
+        value += FROM_PARTNER(value, distance);
+    return value;
+}
+
+KGEN_INLINE weight squad_least(weight value)
+{
+    EACH_PARTNER(distance) {
+        ulong high = SOURCE_BYTES == 2 ? 0 : FROM_PARTNER((uint)((ulong)value >> 32), distance);
+        value = min(value, (weight)(high << 32 | FROM_PARTNER((uint)value, distance)));
     }
+    return value;
+}
+
+/* Returns the sum over the lower members, and leaves that over all in *value. */
+KGEN_INLINE uint squad_scan(const context *c, uint *value)
+{
+    uint below = 0;
+    EACH_PARTNER(distance) {
+        uint theirs = FROM_PARTNER(*value, distance);
+        below += member(c) & distance ? theirs : 0;
+        *value += theirs;
+    }
+    return below;
+}
+
+/* Chunks ------------------------------------------------------------------------------------- */
+
+typedef struct {
+    uint at[CHUNK];
+} chunk;
+
+/* The lane's k-th chunk. One past the segment's end is never live. */
+KGEN_INLINE uint own_chunk(const context *c, uint k)
+{
+    return k * SQUAD + member(c);
+}
+
+KGEN_INLINE __global source *sources_at(const context *c, uint slot, uint number)
+{
+    return (__global source *)(ARRAY(c, SYNAPSES) + slot * SEGMENT_PITCH) + CHUNK * number;
+}
+
+KGEN_INLINE __global ushort *permanences_at(const context *c, uint slot, uint number)
+{
+    return (__global ushort *)sources_at(c, slot, CHUNKS) + CHUNK * number;
+}
+
+KGEN_INLINE __global uint *masks_at(const context *c, uint slot, uint number)
+{
+    return ARRAY(c, MASKS) + slot * MASK_PITCH + number;
+}
+
+/* Of a matching segment, the synapses from active cells; after learning, those to be indexed. */
+KGEN_INLINE __global ushort *marks_at(const context *c, uint slot, uint number)
+{
+    return (__global ushort *)ARRAY(c, MARKS) + slot * MASK_PITCH + number;
+}
+
+KGEN_INLINE chunk load_chunk(const __global void *from, int bytes_each)
+{
+    uint words[CHUNK];
+    KGEN_UNROLL
+    for (int q = 0; q < bytes_each; q++) {
+        uint4 quad = ((const __global uint4 *)from)[q];
+        words[4 * q] = quad.x;
+        words[4 * q + 1] = quad.y;
+        words[4 * q + 2] = quad.z;
+        words[4 * q + 3] = quad.w;
+    }
+    chunk loaded;
+    EACH_SYNAPSE(i)
+        loaded.at[i] = bytes_each == 4 ? words[i] : words[i / 2] >> i % 2 * 16 & 0xffff;
     return loaded;
 }
 
-KGEN_INLINE void store_chunk(const context *c, uint slot, uint k, const chunk *changed)
+KGEN_INLINE chunk load_sources(const context *c, uint slot, uint number)
 {
-    __global quad *to = (__global quad *)(synapses_of(c, slot) + CHUNK * k);
-#define GIVE(member, i) part.member = changed->at[q * (4 / SYNAPSE_WORDS) + (i)];
+    return load_chunk(sources_at(c, slot, number), SOURCE_BYTES);
+}
+
+KGEN_INLINE chunk load_permanences(const context *c, uint slot, uint number)
+{
+    return load_chunk(permanences_at(c, slot, number), 2);
+}
+
+KGEN_INLINE void store_permanences(const context *c, uint slot, uint number, const chunk *p)
+{
     KGEN_UNROLL
-    for (int q = 0; q < CHUNK_QUADS; q++) {
-        quad part;
-        FOR_EACH_IN_QUAD(GIVE)
-        to[q] = part;
+    for (int q = 0; q < 2; q++) {
+        const uint *at = p->at + 8 * q;
+        ((__global uint4 *)permanences_at(c, slot, number))[q] =
+            (uint4)(at[0] | at[1] << 16, at[2] | at[3] << 16, at[4] | at[5] << 16,
+                    at[6] | at[7] << 16);
     }
 }
 
-/* 1 if the source was active in the step before, else 0. */
-KGEN_INLINE uint was_active(const context *c, synapse y)
+/* A bit for each source, live or not, that was active in the step before. */
+KGEN_INLINE uint active_sources(const context *c, uint slot, uint number)
 {
-    return c->s->cells_before[source_of(y) >> CELL_SHIFT] >> (source_of(y) & CELL_MASK) & 1;
+    chunk sources = load_sources(c, slot, number);
+    uint active = 0;
+    EACH_SYNAPSE(i) {
+        uint cells = c->s->cells_before[sources.at[i] >> CELL_SHIFT];
+        active = active >> 1 | cells >> (sources.at[i] & CELL_MASK) << 31;
+    }
+    return active >> (32 - CHUNK);
 }
 
-KGEN_INLINE uint read_byte(const __global uint *words, uint place)
+/* Moves a chunk's permanences, and returns its masks as they would be if all had been live. */
+KGEN_INLINE uint adapt(const context *c, uint slot, uint number, uint active, int if_active,
+                       int otherwise, bool may_rise)
 {
-    return words[place / 4] >> place % 4 * 8 & 255;
+    chunk p = load_permanences(c, slot, number);
+    uint masks = 0;
+    EACH_SYNAPSE(i) {
+        int moved = max((int)p.at[i] + (active >> i & 1 ? if_active : otherwise), 0);
+        p.at[i] = may_rise ? min(moved, PERMANENCE_ONE) : moved;
+        masks |= (moved > 0 ? 1u << i : 0) | (moved >= c->rules.connected ? 1u << (CHUNK + i) : 0);
+    }
+    store_permanences(c, slot, number, &p);
+    return masks;
+}
+
+/* The index ---------------------------------------------------------------------------------- */
+
+KGEN_INLINE __global uchar *repeats_of(const context *c, uint slot)
+{
+    return (__global uchar *)ARRAY(c, SEGMENT_REPEATS) + slot;
 }
 
 /* A carry into the next byte is given back by the end of the phase. */
 KGEN_INLINE void add_to_byte(__global uint *words, uint place, int amount)
 {
-    ADD(&words[place / 4], (uint)amount << place % 4 * 8);
+#if GROUP_ITEMS == 1
+    ((__global uchar *)words)[place] += amount;
+#else
+    atomic_add(&words[place / 4], (uint)amount << place % 4 * 8);
+#endif
 }
 
-/* Edits of the index ------------------------------------------------------------------------- */
-
-/* An edit is the slot, then the row of the index, then this. */
-#define ADDED (1u << 31)
-#define DEFERRED_EDITS (GROUP_ITEMS == 1 ? 0 : MOST_EDITS)
-
-KGEN_INLINE uint index_row(uint source)
+KGEN_INLINE __global uint *index_word(const context *c, uint slot, uint from)
 {
-    return source >> (CELL_SHIFT + INDEX_SHIFT);
+    return ARRAY(c, INDEX) + (from >> (CELL_SHIFT + INDEX_SHIFT)) * SEGMENT_WORDS + slot / 32;
 }
 
-KGEN_INLINE bool uses_row(const context *c, uint slot, uint row)
+KGEN_INLINE void unindex(const context *c, uint slot, uint number, uint live)
 {
-    uint found = 0, chunks = ARRAY(c, SEGMENT_CHUNKS)[slot];
-    ROLLED
-    for (uint k = 0; k < chunks; k++) {
-        chunk loaded = load_chunk(c, slot, k);
+    chunk sources = load_sources(c, slot, number);
+    EACH_SYNAPSE(i)
+        if (live >> i & 1)
+            AND(index_word(c, slot, sources.at[i]), ~(1u << slot % 32));
+}
+
+/* Enters the marked synapses of the segments that the last step changed. */
+KGEN_INLINE void index_changes(const context *c)
+{
+    enum { AT_ONCE = GROUP_ITEMS == 1 ? CHUNK : GROUP_ITEMS < 512 ? 4 : 2 };
+    enum { PIECES = SYNAPSE_SLOTS / AT_ONCE };
+    uint count = c->s->changed_count * PIECES;
+    SHARE(item, count, c->team) {
+        uint slot = ARRAY(c, MATCHES)[item / PIECES], first = item % PIECES * AT_ONCE;
+        uint marked = *marks_at(c, slot, first / CHUNK) >> first % CHUNK & ((1u << AT_ONCE) - 1);
+        if (!marked)
+            continue;
+        uint bit = 1u << slot % 32, words[AT_ONCE], repeats = 0;
         KGEN_UNROLL
-        for (int i = 0; i < CHUNK; i++)
-            found |= (permanence_of(loaded.at[i]) != 0) & (index_row(source_of(loaded.at[i])) == row);
-    }
-    return found;
-}
-
-/* Edits give the same index in any order, provided that each comes after the change that it notes.
- */
-KGEN_INLINE void apply_edit(const context *c, uint edit)
-{
-    uint slot = edit & SLOT_MASK, row = (edit & ~ADDED) >> SLOT_BITS, bit = 1u << slot % 32;
-    __global uint *word = &ARRAY(c, INDEX)[row * SEGMENT_WORDS + slot / 32];
-    bool repeat = edit & ADDED ? atomic_or(word, bit) & bit
-                               : uses_row(c, slot, row) || !(atomic_and(word, ~bit) & bit);
-    if (repeat)
-        add_to_byte(ARRAY(c, SEGMENT_REPEATS), slot, edit & ADDED ? 1 : -1);
-}
-
-/* One lane learns a whole segment, so it leaves its edits to the team while the list has room. */
-KGEN_INLINE uint reserve_edits(const context *c, uint count)
-{
-    return FETCH_ADD(&c->s->edit_count, count);
-}
-
-KGEN_INLINE void note_edit(const context *c, uint reserved, uint slot, uint source, uint kind)
-{
-    uint edit = kind | index_row(source) << SLOT_BITS | slot;
-    if (KGEN_RARELY(reserved + 1 > DEFERRED_EDITS))
-        apply_edit(c, edit);
-    else
-        ARRAY(c, EDITS)[reserved] = edit;
-}
-
-KGEN_INLINE void apply_deferred_edits(const context *c)
-{
-    uint count = min(c->s->edit_count, (uint)DEFERRED_EDITS);
-    SHARE(k, count, c->team)
-        apply_edit(c, ARRAY(c, EDITS)[k]);
-}
-
-/* Learning one segment ----------------------------------------------------------------------- */
-
-typedef struct {
-    uint slot, size, chunks;
-    /* A bit for each synapse of each chunk. The marked are those from active cells and, once growth
-     * has begun, only those from winner cells. */
-    ushort live[CHUNKS], marked[CHUNKS];
-} segment;
-
-KGEN_INLINE void adapt(const context *c, segment *g, int if_active, int otherwise)
-{
-    __global synapse *synapses = synapses_of(c, g->slot);
-    g->size = 0;
-    ROLLED
-    for (uint k = 0; k < g->chunks; k++) {
-        chunk old = load_chunk(c, g->slot, k);
-        uint was_live = 0, live = 0, active = 0;
+        for (int i = 0; i < AT_ONCE; i++) {
+            __global uint *word = index_word(c, slot, sources_at(c, slot, 0)[first + i]);
+            words[i] = !(marked >> i & 1) ? 0 : GROUP_ITEMS == 1 ? *word : atomic_or(word, bit);
+            if (GROUP_ITEMS == 1 && marked >> i & 1)
+                *word |= bit;
+        }
         KGEN_UNROLL
-        for (int i = 0; i < CHUNK; i++) {
-            int permanence = permanence_of(old.at[i]);
-            uint on = was_active(c, old.at[i]);
-            int moved = min(max(permanence + (on ? if_active : otherwise), 0), PERMANENCE_ONE);
-            moved = permanence ? moved : 0;
-            old.at[i] = make_synapse(source_of(old.at[i]), moved);
-            was_live |= (uint)(permanence != 0) << i;
-            live |= (uint)(moved != 0) << i;
-            active |= on << i;
-        }
-        store_chunk(c, g->slot, k, &old);
-        g->live[k] = live;
-        g->marked[k] = live & active;
-        g->size += popcount(live);
-        uint died = was_live ^ live;
-        ROLLED
-        for (uint at = died ? reserve_edits(c, popcount(died)) : 0; died; died &= died - 1)
-            note_edit(c, at++, g->slot, source_of(synapses[CHUNK * k + lowest_bit(died)]), 0);
+        for (int i = 0; i < AT_ONCE; i++)
+            repeats += (words[i] & bit) != 0;
+        if (repeats)
+            add_to_byte(ARRAY(c, SEGMENT_REPEATS), slot, repeats);
     }
-}
-
-/* Takes the winner cells that the segment has out of `lacking`, and counts them. */
-KGEN_INLINE uint strike_present(const context *c, segment *g, uint *lacking)
-{
-    uint present = 0;
-    ROLLED
-    for (uint k = 0; k < g->chunks; k++) {
-        uint kept = 0;
-        ROLLED
-        for (uint bits = g->marked[k]; bits; bits &= bits - 1) {
-            uint source = source_of(synapses_of(c, g->slot)[CHUNK * k + lowest_bit(bits)]);
-            uint rank = c->s->rank_before[source >> CELL_SHIFT];
-            uint winner = lacking[rank] & 1u << (source & CELL_MASK);
-            lacking[rank] ^= winner;
-            kept |= winner ? bits & -bits : 0;
-        }
-        g->marked[k] = kept;
-        present += popcount(kept);
-    }
-    return present;
-}
-
-/* The weakest unmarked synapse of a chunk, and its place in the segment. */
-KGEN_INLINE synapse weakest_of(const context *c, const segment *g, uint k, uchar *place)
-{
-    chunk loaded = load_chunk(c, g->slot, k);
-    uint eligible = g->live[k] & ~g->marked[k], found = 0;
-    synapse least = ~(synapse)0;
-    KGEN_UNROLL
-    for (int i = 0; i < CHUNK; i++) {
-        bool weaker = (eligible >> i & 1) & (loaded.at[i] < least);
-        least = weaker ? loaded.at[i] : least;
-        found = weaker ? i : found;
-    }
-    *place = CHUNK * k + found;
-    return least;
-}
-
-KGEN_INLINE void drop_weakest(const context *c, segment *g, uint count)
-{
-    synapse weakest[CHUNKS];
-    uchar places[CHUNKS];
-    ROLLED
-    for (uint k = 0; k < CHUNKS; k++)
-        weakest[k] = weakest_of(c, g, k, &places[k]);
-    g->size -= count;
-    ROLLED
-    for (uint at = reserve_edits(c, count); count; count--) {
-        uint k = 0;
-        synapse least = weakest[0];
-        KGEN_UNROLL
-        for (int other = 1; other < CHUNKS; other++) {
-            k = weakest[other] < least ? other : k;
-            least = min(least, weakest[other]);
-        }
-        synapses_of(c, g->slot)[places[k]] = 0;
-        g->live[k] &= ~(1u << places[k] % CHUNK);
-        note_edit(c, at++, g->slot, source_of(least), 0);
-        weakest[k] = weakest_of(c, g, k, &places[k]);
-    }
-}
-
-/* Chris Wellons's lowbias32. */
-KGEN_INLINE uint mixed(uint x)
-{
-    x = (x ^ x >> 16) * 0x7feb352du;
-    x = (x ^ x >> 15) * 0x846ca68bu;
-    return x ^ x >> 16;
-}
-
-/* Draws winner cells uniformly, by selection sampling (Knuth's algorithm S). */
-KGEN_INLINE void grow(const context *c, segment *g, uint wanted)
-{
-    const SHARED activity *before = &c->s->before;
-    uint lacking[MOST_ACTIVE];
-    for (uint rank = 0; rank < MOST_ACTIVE; rank++)
-        lacking[rank] = before->winner_cells[rank];
-    ROLLED
-    for (uint k = g->chunks; k < CHUNKS; k++)
-        g->live[k] = g->marked[k] = 0;
-    uint present = strike_present(c, g, lacking), left = before->winner_count - present;
-    wanted = min(min(wanted, left), MAX_SYNAPSES - present);
-    if (g->size + wanted > MAX_SYNAPSES)
-        drop_weakest(c, g, g->size + wanted - MAX_SYNAPSES);
-    if (wanted == 0)
-        return;
-
-    uint key = mixed(mixed(c->rules.seed + 0x9e3779b9u * lesson(c)) + g->slot);
-    uint at = reserve_edits(c, wanted), k = 0, holes = (ushort)~g->live[0];
-    g->size += wanted;
-    ROLLED
-    for (uint rank = 0; wanted; rank++)
-        ROLLED
-        for (uint bits = lacking[rank]; bits; bits &= bits - 1, left--) {
-            if (mul_hi(mixed(key + left), left) >= wanted)
-                continue;
-            while (!holes)
-                holes = (ushort)~g->live[++k];
-            uint source = before->columns[rank] << CELL_SHIFT | lowest_bit(bits);
-            synapses_of(c, g->slot)[CHUNK * k + lowest_bit(holes)] =
-                make_synapse(source, c->rules.initial);
-            note_edit(c, at++, g->slot, source, ADDED);
-            holes &= holes - 1;
-            wanted--;
-        }
-    g->chunks = max(g->chunks, k + 1);
 }

@@ -19,7 +19,6 @@ enum {
     HTM_MOST_SEGMENTS = 1 << 19,
     HTM_MOST_INDEX_ROWS = 2048,
     HTM_CHUNK = 16, /* synapses that are loaded together */
-    HTM_MOST_EDITS = 4096,
     HTM_HEADER_WORDS = 32,
     HTM_PHASES = 10 /* of a step */
 };
@@ -36,17 +35,18 @@ enum {
     X(THRESHOLDS, (s)->inhibition == HTM_THRESHOLD ? (s)->columns : 0)          \
     X(SEGMENT_CELLS, (s)->max_segments)                                         \
     X(SEGMENT_USED, (s)->max_segments)                                          \
+    X(MASKS, (s)->max_segments * (s)->mask_pitch) \
     X(PERMANENCES, (uint64_t)(s)->columns * (s)->input_pitch / 2)               \
-    X(CONNECTED, (uint64_t)(s)->input_bits * (s)->column_words)                 \
-    X(SEGMENT_CHUNKS, (s)->max_segments)                                        \
+    X(CONNECTED, ((s)->input_bits + 1ULL) * (s)->column_words)                 \
     X(SEGMENT_REPEATS, (s)->segment_words * 8)                                  \
     X(CELL_SEGMENTS, (((s)->columns << (s)->cell_shift) + 3) / 4)               \
-    X(INDEX, (uint64_t)(s)->index_rows * (s)->segment_words)                    \
+    X(INDEX, ((s)->index_rows + 1ULL) * (s)->segment_words)                    \
     X(CANDIDATES, (s)->max_segments)                                            \
     X(TASKS, (s)->max_segments)                                                 \
-    X(EDITS, HTM_MOST_EDITS)                                                    \
+    X(MATCHES, (s)->max_segments) \
+    X(MARKS, ((s)->max_segments * (s)->mask_pitch + 1) / 2)                                                    \
     X(SCRATCH, (s)->scratch_words)                                              \
-    X(SYNAPSES, (uint64_t)(s)->max_segments * (s)->synapse_slots * (s)->synapse_words)
+    X(SYNAPSES, (uint64_t)(s)->max_segments * (s)->segment_pitch)
 
 #define HTM_ARRAY_ENUMERATOR(name, words) HTM_##name,
 enum { HTM_ARRAYS(HTM_ARRAY_ENUMERATOR, ) HTM_ARRAY_COUNT };
@@ -68,7 +68,7 @@ typedef struct {
     /* Derived. On the device, cell i of a column is number (column << cell_shift) + i. */
     uint32_t input_pitch, column_words, segment_words;
     uint32_t cell_shift, index_shift, index_rows;
-    uint32_t synapse_slots, synapse_words;
+    uint32_t synapse_slots, source_bytes, segment_pitch, mask_pitch;
     uint32_t heats, most_contenders, scratch_words;
     uint32_t at[HTM_ARRAY_COUNT], stream_words;
 } htm_shape;
@@ -158,12 +158,15 @@ static inline const char *htm_shape_derive(const kgen_parameter *list, size_t co
         s->index_shift++;
     s->index_rows = ((s->columns - 1) >> s->index_shift) + 1;
     s->synapse_slots = htm_parts(s->max_synapses, HTM_CHUNK) * HTM_CHUNK;
-    s->synapse_words = s->columns << s->cell_shift <= 1 << 16 ? 1 : 2;
+    s->source_bytes = s->columns << s->cell_shift <= 1 << 16 ? 2 : 4;
+    s->segment_pitch = s->synapse_slots * (s->source_bytes + 2) / 4;
+    for (s->mask_pitch = 1; s->mask_pitch * HTM_CHUNK < s->synapse_slots;)
+        s->mask_pitch *= 2;
     s->heats = htm_parts(2 * s->active_columns, 32) * 32;
     s->most_contenders =
-        htm_least(s->columns, s->active_columns * 4 * htm_parts(s->columns, 4 * s->heats));
+        htm_least(s->columns, s->active_columns * 8 * htm_parts(4 * s->column_words, s->heats));
     /* No less than the scratch of state.h, which asserts so. */
-    s->scratch_words = 64 + 68 * s->column_words + s->segment_words + 9 * s->most_active +
+    s->scratch_words = 64 + 68 * s->column_words + s->segment_words + (10 + htm_parts(s->cells * s->source_bytes, 4)) * s->most_active +
                        s->heats + s->most_contenders + 17 * htm_parts(s->input_bits, 32);
 
 #define HTM_ARRAY_SIZE(name, words) words,

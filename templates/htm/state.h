@@ -30,6 +30,16 @@
 #define LOWER atomic_min
 #endif
 
+/* The number of a cell. A synapse's weight has its permanence above that, so that the weakest
+ * synapse's is the least. */
+#if SOURCE_BYTES == 2
+typedef ushort source;
+typedef uint weight;
+#else
+typedef uint source;
+typedef ulong weight;
+#endif
+
 typedef struct {
     ulong steps, learning_steps, evicted_segments, refused_segments;
     uint extent; /* no slot from here on has ever held a segment */
@@ -48,7 +58,8 @@ typedef struct {
 typedef struct {
     uint first_lesson; /* the number of the launch's first learning step */
     uint extent, least_overlap_duty, most_overlap_duty;
-    uint on_count, contender_count, candidate_count, task_count, edit_count;
+    uint on_count, contender_count, candidate_count, match_count;
+    uint task_count, punished_count, changed_count;
     uint bound, bursts, evicted, refused;
     activity now, before;
     uint input[INPUT_WORDS];
@@ -59,6 +70,9 @@ typedef struct {
     uint needy[(MOST_ACTIVE + 31) / 32]; /* the ranks that want a slot for a new segment */
     uint live[SEGMENT_WORDS];
     uint cells_before[COLUMNS];
+    /* The winner cells of the step before, in ascending order, and where each rank's begin. */
+    source winners[MOST_ACTIVE * CELLS];
+    ushort first_winner[MOST_ACTIVE];
     ushort rank_before[COLUMNS];
     ushort scores[32 * COLUMN_WORDS];
     ushort on_bits[INPUT_BITS], index_rows[MOST_ACTIVE];
@@ -79,6 +93,7 @@ typedef struct {
 typedef struct {
     uint lane, lanes;
 } team;
+#define IDLE (1u << 31) /* the lane of one who is not in the team */
 
 typedef struct {
     __global uint *stream;
@@ -129,7 +144,13 @@ KGEN_INLINE team idle_lanes(team all, uint busy)
     busy = (busy + 31) / 32 * 32;
     if (2 * busy > all.lanes)
         return all;
-    return (team){all.lane < busy ? ~0u : all.lane - busy, all.lanes - busy};
+    return (team){all.lane < busy ? IDLE : all.lane - busy, all.lanes - busy};
+}
+
+/* The team, counted from so many lanes before its end: for work beside that of its first lanes. */
+KGEN_INLINE team turned(team all, uint distance)
+{
+    return (team){(all.lane + distance) % all.lanes, all.lanes};
 }
 
 KGEN_INLINE uint lowest_bit(uint bits)
@@ -140,6 +161,16 @@ KGEN_INLINE uint lowest_bit(uint bits)
 KGEN_INLINE uint bits_below(uint bits, uint place)
 {
     return popcount(bits & ((1u << place) - 1));
+}
+
+/* The place of a word's n-th bit, counting from 0. */
+KGEN_INLINE uint nth_bit(uint bits, uint n)
+{
+    uint place = 0;
+    KGEN_UNROLL
+    for (uint stride = 16; stride; stride /= 2)
+        place += bits_below(bits, place + stride) <= n ? stride : 0;
+    return place;
 }
 
 KGEN_INLINE bool has_bit(const SHARED uint *words, uint place)
@@ -171,37 +202,29 @@ KGEN_INLINE void write_columns(const context *c, __global uint *vectors, ulong p
             ((__global uchar *)vectors)[place * COLUMNS + column] = has_bit(words, column);
 }
 
-/* Adds up the listed rows of a bit matrix, at the 4 x NIBBLES places that make up one part of its
- * width. A multiplication spreads four bits over four bytes, which count side by side. */
-#define PARTS_A_WORD (8 / NIBBLES)
-#define PART_PLACES (4 * NIBBLES)
-KGEN_INLINE void sum_rows(const __global uint *matrix, uint pitch, const SHARED ushort *rows,
-                          uint count, uint part, uint *sums)
+/* Adds up the listed rows of a bit matrix, in one word of its width. A strand is every fourth bit of
+ * the word, so its eight sums can count side by side in nibbles, for up to 15 rows at a time. The
+ * matrix has a `blank` row of zeros. */
+#define STRANDS (GROUP_ITEMS == 1 ? 4 : 1) /* that one lane takes */
+KGEN_INLINE void sum_rows(const __global uint *words, uint pitch, const SHARED ushort *rows,
+                          uint count, uint blank, uint first_strand, uint sums[STRANDS][8])
 {
-    enum { IN_FLIGHT = GROUP_ITEMS == 1 ? 1 : 16, BYTE_HOLDS = 240 };
-    uint w = part / PARTS_A_WORD, shift = part % PARTS_A_WORD * PART_PLACES;
-    KGEN_UNROLL
-    for (int i = 0; i < PART_PLACES; i++)
-        sums[i] = 0;
+    enum { IN_FLIGHT = 15 };
+    uint pairs[4][STRANDS] = {{0}};
     ROLLED
-    for (uint first = 0; first < count; first += BYTE_HOLDS) {
-        uint bytes[NIBBLES] = {0};
-        ROLLED
-        for (uint next = first; next < min(count, first + BYTE_HOLDS); next += IN_FLIGHT) {
-            uint words[IN_FLIGHT];
-            KGEN_UNROLL
-            for (int k = 0; k < IN_FLIGHT; k++)
-                words[k] = matrix[rows[min(next + k, count - 1)] * pitch + w];
-            KGEN_UNROLL
-            for (int k = 0; k < IN_FLIGHT; k++) {
-                uint bits = next + k < count ? words[k] >> shift : 0;
-                KGEN_UNROLL
-                for (int n = 0; n < NIBBLES; n++)
-                    bytes[n] += (bits >> 4 * n & 15) * 0x00204081u & 0x01010101u;
-            }
-        }
+    for (uint next = 0; next < count; next += IN_FLIGHT) {
+        uint loaded[IN_FLIGHT], nibbles[STRANDS] = {0};
         KGEN_UNROLL
-        for (int i = 0; i < PART_PLACES; i++)
-            sums[i] += bytes[i / 4] >> i % 4 * 8 & 255;
+        for (int k = 0; k < IN_FLIGHT; k++)
+            loaded[k] = words[(next + k < count ? rows[next + k] : blank) * pitch];
+        KGEN_UNROLL
+        for (int k = 0; k < IN_FLIGHT * STRANDS; k++)
+            nibbles[k % STRANDS] += loaded[k / STRANDS] >> (first_strand + k % STRANDS) & 0x11111111;
+        KGEN_UNROLL
+        for (int k = 0; k < 4 * STRANDS; k++)
+            pairs[k / STRANDS][k % STRANDS] += nibbles[k % STRANDS] >> k / STRANDS * 4 & 0x000f000f;
     }
+    KGEN_UNROLL
+    for (int k = 0; k < 8 * STRANDS; k++)
+        sums[k / 8][k % 8] = pairs[k % 4][k / 8] >> k % 8 / 4 * 16 & 0xffff;
 }
