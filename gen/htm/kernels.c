@@ -99,6 +99,7 @@ static void print_constants(FILE *out, const htm_shape *s)
 {"INDEX_ROWS", s->index_rows},
                                     {"REPEAT_WINNERS", s->repeat_winners},
                                     {"CHUNK", HTM_CHUNK},
+{"SHORTLIST", HTM_SHORTLIST},
                                     {"PHASES", HTM_PHASES},
                                     {"PERMANENCE_ONE", KGEN_HTM_PERMANENCE_ONE},
                                     {"NOT_IN_POOL", KGEN_HTM_NOT_IN_POOL},

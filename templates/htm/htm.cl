@@ -26,6 +26,10 @@ KGEN_INLINE void open_stream(const context *c)
     const __global header *h = (const __global header *)c->stream;
     SHARE(column, COLUMNS, c->team)
         s->cells_before[column] = 0;
+    SHARE(k, INPUT_BITS + IN_FLIGHT, c->team)
+        s->on_bits[k] = INPUT_BITS;
+    SHARE(k, IN_FLIGHT, c->team)
+        s->index_rows[MOST_ACTIVE + k] = INDEX_ROWS;
     SHARE(heat, HEATS, c->team)
         s->heat_winners[heat] = 0;
     SHARE(w, SEGMENT_WORDS, c->team)
@@ -97,8 +101,8 @@ KGEN_INLINE void sum_inputs(const context *c)
         bool pooler = item / PARTS < column_words;
         uint w = item / PARTS - (pooler ? 0 : column_words), sums[STRANDS][8];
         sum_rows((pooler ? ARRAY(c, CONNECTED) : ARRAY(c, INDEX)) + w,
-                 pooler ? COLUMN_WORDS : SEGMENT_WORDS, pooler ? s->on_bits : s->index_rows,
-                 pooler ? s->on_count : s->before.count, pooler ? INPUT_BITS : INDEX_ROWS,
+                 pooler ? 4 * COLUMN_WORDS : 4 * SEGMENT_WORDS, pooler ? s->on_bits : s->index_rows,
+                 pooler ? s->on_count : s->before.count,
                  item % PARTS, sums);
         ROLLED
         for (uint k = 0; k < STRANDS; k++)
@@ -133,7 +137,7 @@ KGEN_INLINE void compete(const context *c, const batch *b)
  * a list of segments: a round of it in each phase, and the rest in the last. */
 KGEN_INLINE team spare_squads(const context *c, uint turn, bool last, uint *count)
 {
-    team t = squads_of(idle_lanes(c->team, c->team.lanes >= 512 ? 128 : 0));
+    team t = squads_of(idle_lanes(c->team, EAGER ? 128 : 0));
     *count = last ? *count : min(*count, (turn + 1) * t.lanes);
     t.lane += turn * t.lanes;
     return t;
@@ -144,7 +148,7 @@ KGEN_INLINE void test_candidates(const context *c, uint phase)
     uint count = c->s->candidate_count;
     team t = spare_squads(c, phase - BOUND, phase == LIST, &count);
     SHARE(k, count, t)
-        test_segment(c, ARRAY(c, CANDIDATES)[k]);
+        test_segment(c, candidate(c, k));
 }
 
 KGEN_INLINE void punish_segments(const context *c, uint phase)
@@ -152,7 +156,7 @@ KGEN_INLINE void punish_segments(const context *c, uint phase)
     uint count = c->s->punished_count;
     team t = spare_squads(c, phase - ACTIVATE, phase == ALLOCATE, &count);
     SHARE(k, count, t)
-        punish(c, ARRAY(c, CANDIDATES)[k]);
+        punish(c, candidate(c, k));
 }
 
 /* The pooler learns beside the segments, unless something must follow it within the step. */
@@ -160,6 +164,8 @@ KGEN_INLINE void punish_segments(const context *c, uint phase)
 
 KGEN_INLINE void report_matches(const context *c)
 {
+    SHARE(k, c->s->on_count, turned(c->team, 64))
+        c->s->on_bits[k] = INPUT_BITS;
     uint count = c->s->match_count;
     SHARE(k, count, c->team)
         report_match(c, ARRAY(c, MATCHES)[k]);

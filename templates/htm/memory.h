@@ -37,10 +37,10 @@ KGEN_INLINE void advance(const context *c)
         uint column = s->before.columns[rank] = used ? s->now.columns[rank] : NO_COLUMN;
         s->before.active_cells[rank] = used ? s->now.active_cells[rank] : 0;
         s->before.winner_cells[rank] = used ? s->now.winner_cells[rank] : 0;
+        s->index_rows[rank] = used ? column >> INDEX_SHIFT : INDEX_ROWS;
         if (used) {
             s->cells_before[column] = s->now.active_cells[rank];
             s->rank_before[column] = rank;
-            s->index_rows[rank] = column >> INDEX_SHIFT;
             list_winner_cells(c, rank);
         }
     }
@@ -51,6 +51,19 @@ KGEN_INLINE void advance(const context *c)
 }
 
 /* Dendrites ---------------------------------------------------------------------------------- */
+
+KGEN_INLINE uint candidate(const context *c, uint k)
+{
+    return KGEN_RARELY(k >= SHORTLIST) ? ARRAY(c, CANDIDATES)[k] : c->s->shortlist[k];
+}
+
+KGEN_INLINE void set_candidate(const context *c, uint k, uint slot)
+{
+    if (KGEN_RARELY(k >= SHORTLIST))
+        ARRAY(c, CANDIDATES)[k] = slot;
+    else
+        c->s->shortlist[k] = slot;
+}
 
 KGEN_INLINE void list_candidates(const context *c, uint w, uint strand, const uint hits[8])
 {
@@ -64,7 +77,7 @@ KGEN_INLINE void list_candidates(const context *c, uint w, uint strand, const ui
         return;
     ROLLED
     for (uint at = FETCH_ADD(&c->s->candidate_count, popcount(passed)); passed; passed &= passed - 1)
-        ARRAY(c, CANDIDATES)[at++] = first + 4 * lowest_bit(passed);
+        set_candidate(c, at++, first + 4 * lowest_bit(passed));
 }
 
 /* A match is the slot, then its synapses from active cells, then this. */
@@ -75,7 +88,7 @@ KGEN_INLINE void test_segment(const context *c, uint slot)
     uint active[OWN_CHUNKS], counts = 0;
     EACH_OWN(k) {
         uint masks = *masks_at(c, slot, own_chunk(c, k));
-        active[k] = masks ? active_sources(c, slot, own_chunk(c, k)) & masks : 0;
+        active[k] = may_read(c, k, masks) ? active_sources(c, slot, own_chunk(c, k)) & masks : 0;
         counts += popcount(active[k]) + (popcount(active[k] & masks >> CHUNK) << 16);
     }
     counts = squad_sum(counts);
@@ -103,7 +116,7 @@ KGEN_INLINE void report_match(const context *c, uint match)
         ARRAY(c, SEGMENT_USED)[slot] = lesson(c);
     if (!c->stepping || !has_bit(s->chosen, column)) {
         if (learning && c->rules.punishment)
-            ARRAY(c, CANDIDATES)[FETCH_ADD(&s->punished_count, 1u)] = slot;
+            set_candidate(c, FETCH_ADD(&s->punished_count, 1u), slot);
         return;
     }
     uint rank = s->first_rank[column / 32] + bits_below(s->chosen[column / 32], column % 32);
@@ -241,19 +254,52 @@ KGEN_INLINE void allocate_slots(const context *c)
 
 /* Learning ----------------------------------------------------------------------------------- */
 
-/* Synapses that this takes to 0 stay live until a task cleans up. */
+/* Of two 16-bit numbers in a word, which are at least `least`: the top bit of each half says. */
+KGEN_INLINE uint pair_reaches(uint pair, uint least)
+{
+    uint both = least * 0x10001, rest = (pair | 0x80008000) - (both & 0x7fff7fff);
+    return (pair & ~both) | (~(pair ^ both) & rest);
+}
+
+/* Far more segments are punished than reinforced, so this takes their synapses two at a time.
+ * Those that it takes to 0 stay live until a task cleans up. */
+KGEN_INLINE uint punish_chunk(const context *c, uint slot, uint number, uint active)
+{
+    __global uint4 *at = (__global uint4 *)permanences_at(c, slot, number);
+    uint4 low = at[0], high = at[1];
+    uint pairs[] = {low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w};
+    uint masks = *masks_at(c, slot, number), loss = c->rules.punishment, survive = 0, stay = 0;
+    KGEN_UNROLL
+    for (int i = 0; i < CHUNK / 2; i++) {
+        uint even = 0x10001u << 2 * i;
+        survive |= pair_reaches(pairs[i], loss + 1) >> (15 - 2 * i) & even;
+        stay |= pair_reaches(pairs[i], min(c->rules.connected + loss, 0xffffu)) >> (15 - 2 * i) & even;
+    }
+    uint hit = (active | active << 15) & survive;
+    KGEN_UNROLL
+    for (int i = 0; i < CHUNK / 2; i++)
+        pairs[i] -= (hit >> 2 * i & 0x10001) * loss;
+    if (active) {
+        at[0] = (uint4)(pairs[0], pairs[1], pairs[2], pairs[3]);
+        at[1] = (uint4)(pairs[4], pairs[5], pairs[6], pairs[7]);
+    }
+    uint loosened = masks & (active & ~(stay | stay >> 15)) << CHUNK;
+    if (loosened)
+        *masks_at(c, slot, number) = masks ^ loosened;
+    uint spent = active & ~(survive | survive >> 15);
+    ROLLED
+    for (uint bits = spent; bits; bits &= bits - 1)
+        permanences_at(c, slot, number)[lowest_bit(bits)] = 0;
+    return spent;
+}
+
 KGEN_INLINE void punish(const context *c, uint slot)
 {
     uint spent = 0;
     EACH_OWN(k) {
-        uint number = own_chunk(c, k), active = *marks_at(c, slot, number);
-        uint old = *masks_at(c, slot, number);
-        if (!active)
-            continue;
-        uint masks = adapt(c, slot, number, active, -c->rules.punishment, 0, false);
-        spent |= active & ~masks;
-        if (old & ~masks & ~CHUNK_MASK)
-            *masks_at(c, slot, number) = old & (masks | CHUNK_MASK);
+        uint active = *marks_at(c, slot, own_chunk(c, k));
+        if (may_read(c, k, active))
+            spent |= punish_chunk(c, slot, own_chunk(c, k), active);
     }
     if (squad_sum(spent) && member(c) == 0)
         add_task(c, CLEAN_UP, slot, 0);
@@ -287,7 +333,7 @@ KGEN_INLINE void carry_out(const context *c, uint task)
         uint masks = *masks_at(c, slot, own_chunk(c, k));
         uint active = kind == RENEW ? 0 : *marks_at(c, slot, own_chunk(c, k));
         g.indexed[k] = masks & CHUNK_MASK;
-        masks = masks && kind != RENEW ? adapt(c, slot, own_chunk(c, k), active, gain, -loss, true) : 0;
+        masks = may_read(c, k, masks) && kind != RENEW ? adapt(c, slot, own_chunk(c, k), active, gain, -loss) : 0;
         g.live[k] = g.indexed[k] & masks;
         g.connected[k] = g.live[k] & masks >> CHUNK;
         g.marked[k] = g.live[k] & active;

@@ -81,6 +81,12 @@ KGEN_INLINE uint own_chunk(const context *c, uint k)
     return k * SQUAD + member(c);
 }
 
+/* Whether to load the k-th, of which only the synapses in `bits` matter. */
+KGEN_INLINE bool may_read(const context *c, uint k, uint bits)
+{
+    return EAGER && k == 0 ? own_chunk(c, k) < CHUNKS : bits != 0;
+}
+
 KGEN_INLINE __global source *sources_at(const context *c, uint slot, uint number)
 {
     return (__global source *)(ARRAY(c, SYNAPSES) + slot * SEGMENT_PITCH) + CHUNK * number;
@@ -147,20 +153,20 @@ KGEN_INLINE uint active_sources(const context *c, uint slot, uint number)
     uint active = 0;
     EACH_SYNAPSE(i) {
         uint cells = c->s->cells_before[sources.at[i] >> CELL_SHIFT];
-        active = active >> 1 | cells >> (sources.at[i] & CELL_MASK) << 31;
+        active += (cells >> (sources.at[i] & CELL_MASK) & 1) << i;
     }
-    return active >> (32 - CHUNK);
+    return active;
 }
 
 /* Moves a chunk's permanences, and returns its masks as they would be if all had been live. */
 KGEN_INLINE uint adapt(const context *c, uint slot, uint number, uint active, int if_active,
-                       int otherwise, bool may_rise)
+                       int otherwise)
 {
     chunk p = load_permanences(c, slot, number);
     uint masks = 0;
     EACH_SYNAPSE(i) {
         int moved = max((int)p.at[i] + (active >> i & 1 ? if_active : otherwise), 0);
-        p.at[i] = may_rise ? min(moved, PERMANENCE_ONE) : moved;
+        p.at[i] = min(moved, PERMANENCE_ONE);
         masks |= (moved > 0 ? 1u << i : 0) | (moved >= c->rules.connected ? 1u << (CHUNK + i) : 0);
     }
     store_permanences(c, slot, number, &p);
@@ -200,7 +206,7 @@ KGEN_INLINE void unindex(const context *c, uint slot, uint number, uint live)
 /* Enters the marked synapses of the segments that the last step changed. */
 KGEN_INLINE void index_changes(const context *c)
 {
-    enum { AT_ONCE = GROUP_ITEMS == 1 ? CHUNK : GROUP_ITEMS < 512 ? 4 : 2 };
+    enum { AT_ONCE = GROUP_ITEMS == 1 ? CHUNK : EAGER ? 2 : 4 };
     enum { PIECES = SYNAPSE_SLOTS / AT_ONCE };
     uint count = c->s->changed_count * PIECES;
     SHARE(item, count, c->team) {

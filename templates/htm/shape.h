@@ -19,6 +19,7 @@ enum {
     HTM_MOST_SEGMENTS = 1 << 19,
     HTM_MOST_INDEX_ROWS = 2048,
     HTM_CHUNK = 16, /* synapses that are loaded together */
+    HTM_SHORTLIST = 1024,
     HTM_HEADER_WORDS = 32,
     HTM_PHASES = 10 /* of a step */
 };
@@ -166,7 +167,7 @@ static inline const char *htm_shape_derive(const kgen_parameter *list, size_t co
     s->most_contenders =
         htm_least(s->columns, s->active_columns * 8 * htm_parts(4 * s->column_words, s->heats));
     /* No less than the scratch of state.h, which asserts so. */
-    s->scratch_words = 64 + 68 * s->column_words + s->segment_words + (10 + htm_parts(s->cells * s->source_bytes, 4)) * s->most_active +
+    s->scratch_words = 80 + HTM_SHORTLIST + 68 * s->column_words + s->segment_words + (10 + htm_parts(s->cells * s->source_bytes, 4)) * s->most_active +
                        s->heats + s->most_contenders + 17 * htm_parts(s->input_bits, 32);
 
 #define HTM_ARRAY_SIZE(name, words) words,

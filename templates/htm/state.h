@@ -5,6 +5,10 @@
 #define INPUT_WORDS ((INPUT_BITS + 31) / 32)
 #define SEGMENT_WORDS ((MAX_SEGMENTS + 31) / 32)
 #define DUTY_ONE (1u << 30)
+#define IN_FLIGHT 15 /* rows of a bit matrix that are loaded together */
+
+/* A large group has a compute unit to itself, so it saves waits where a small one saves bytes. */
+#define EAGER (GROUP_ITEMS >= 512)
 
 #if LOCAL_SCRATCH
 #define SHARED __local
@@ -68,6 +72,7 @@ typedef struct {
     uint first_rank[COLUMN_WORDS];
     uint best_match[MOST_ACTIVE];
     uint needy[(MOST_ACTIVE + 31) / 32]; /* the ranks that want a slot for a new segment */
+    uint shortlist[SHORTLIST]; /* the start of CANDIDATES, nearer at hand */
     uint live[SEGMENT_WORDS];
     uint cells_before[COLUMNS];
     /* The winner cells of the step before, in ascending order, and where each rank's begin. */
@@ -75,7 +80,8 @@ typedef struct {
     ushort first_winner[MOST_ACTIVE];
     ushort rank_before[COLUMNS];
     ushort scores[32 * COLUMN_WORDS];
-    ushort on_bits[INPUT_BITS], index_rows[MOST_ACTIVE];
+    /* Rows to be summed. The rest of each list names the blank row that follows its matrix. */
+    ushort on_bits[INPUT_BITS + IN_FLIGHT], index_rows[MOST_ACTIVE + IN_FLIGHT];
 } scratch;
 
 typedef char scratch_fits[sizeof(scratch) <= 4 * SCRATCH_WORDS ? 1 : -1];
@@ -203,20 +209,19 @@ KGEN_INLINE void write_columns(const context *c, __global uint *vectors, ulong p
 }
 
 /* Adds up the listed rows of a bit matrix, in one word of its width. A strand is every fourth bit of
- * the word, so its eight sums can count side by side in nibbles, for up to 15 rows at a time. The
- * matrix has a `blank` row of zeros. */
+ * the word, so its eight sums can count side by side in nibbles, for up to 15 rows at a time. */
 #define STRANDS (GROUP_ITEMS == 1 ? 4 : 1) /* that one lane takes */
-KGEN_INLINE void sum_rows(const __global uint *words, uint pitch, const SHARED ushort *rows,
-                          uint count, uint blank, uint first_strand, uint sums[STRANDS][8])
+KGEN_INLINE void sum_rows(const __global uint *words, uint pitch_bytes, const SHARED ushort *rows,
+                          uint count, uint first_strand, uint sums[STRANDS][8])
 {
-    enum { IN_FLIGHT = 15 };
     uint pairs[4][STRANDS] = {{0}};
     ROLLED
     for (uint next = 0; next < count; next += IN_FLIGHT) {
+        const SHARED ushort *batch = rows + next;
         uint loaded[IN_FLIGHT], nibbles[STRANDS] = {0};
         KGEN_UNROLL
         for (int k = 0; k < IN_FLIGHT; k++)
-            loaded[k] = words[(next + k < count ? rows[next + k] : blank) * pitch];
+            loaded[k] = *(const __global uint *)((const __global uchar *)words + (ulong)batch[k] * pitch_bytes);
         KGEN_UNROLL
         for (int k = 0; k < IN_FLIGHT * STRANDS; k++)
             nibbles[k % STRANDS] += loaded[k / STRANDS] >> (first_strand + k % STRANDS) & 0x11111111;

@@ -150,10 +150,11 @@ static bool measure(job *j, const workbench *bench, double copy_bytes_per_second
     double columns = htm_number(bundle, "spatial_pooler.columns");
     double winners = htm_number(bundle, "spatial_pooler.active_columns");
     winners = winners ? winners : columns * htm_number(bundle, "spatial_pooler.sparsity");
+    double oracle_work = fmax(winners, 1) * (columns + htm_number(bundle, "temporal_memory.max_segments"));
     htm_timing t = {.sources = 8,
                     .rows = (uint32_t)htm_number(bundle, "bench.rows"),
                     .streams = (uint32_t)htm_number(bundle, "bench.streams"),
-                    .checked_rows = (uint32_t)fmin(2e6 / columns, 1000)};
+                    .checked_rows = (uint32_t)fmin(1 + 2.5e8 / oracle_work, 1000)};
     t.inputs = metric_rows(j, (uint32_t)bits, t.sources, t.rows);
     if (!htm_time_steps(j, bench, &t))
         return false;
