@@ -7,7 +7,7 @@
 
 enum {
     ANY_GPU = KGEN_CLASS_NVIDIA_GPU | KGEN_CLASS_AMD_GPU | KGEN_CLASS_OTHER_GPU,
-    MOST_LOCAL_BYTES = 32768 /* that OpenCL promises */
+    MOST_LOCAL_BYTES = 48 * 1024 /* that PTX may declare */
 };
 
 typedef struct {
