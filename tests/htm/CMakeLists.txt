@@ -1,6 +1,7 @@
 kgen_add_python_test(htm_nab test_nab.py)
 kgen_add_python_test(htm_rows test_rows.py)
 kgen_add_python_test(htm_service test_service.py)
+set_tests_properties(htm_nab PROPERTIES LABELS long)
 
 add_custom_command(
   OUTPUT small.kgen.c small.kgen.h

@@ -228,7 +228,10 @@ class ManyStreams(DetectorTest):
             "-o",
             "out",
         ]
-        subprocess.run(command, cwd=self.folder, env=environment(), check=True, capture_output=True)
+        ended = subprocess.run(
+            command, cwd=self.folder, env=environment(), check=False, capture_output=True
+        )
+        self.assertEqual(ended.returncode, 0, ended.stderr)
         self.assertEqual(len(list((self.folder / "out").iterdir())), 700)
 
     def test_the_plot_marks_alarms_where_they_are(self):

@@ -38,7 +38,7 @@ def main() -> None:
     parser.add_argument("nab", type=Path)
     parser.add_argument("arguments", nargs="*", help="for `kgen run`: WHAT and options")
     parser.add_argument("--streams", type=int, default=2000)
-    parser.add_argument("--rounds", type=int, default=600, help="the last 100 are timed")
+    parser.add_argument("--rounds", type=int, default=400, help="the last 100 are timed")
     parser.add_argument("--kgen", default="kgen")
     given = parser.parse_intermixed_args()
 

@@ -40,13 +40,14 @@ function(kgen_add_python_test name file)
   kgen_set_test_defaults(${name})
 endfunction()
 
+# LeakSanitizer guesses the bounds of a driver's thread-local storage, and can crash on its guess.
 function(kgen_set_test_defaults name)
   set(environment
       KGEN_BUILD=${PROJECT_BINARY_DIR}
       KGEN_CACHE=${PROJECT_BINARY_DIR}/test-cache
       KGEN_SIMULATORS=${KGEN_SIMULATOR_DIR}
       PYTHONPATH=${PROJECT_SOURCE_DIR}/tests
-      LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/leaks.supp:print_suppressions=0)
+      LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/leaks.supp:print_suppressions=0:intercept_tls_get_addr=0)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT
                                           "${environment}")
 endfunction()
