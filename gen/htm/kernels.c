@@ -12,18 +12,18 @@ enum {
 
 typedef struct {
     const char *name;
-    uint32_t suits, items;
+    uint32_t suits, items, squad;
     uint32_t groups_per_unit;
     uint32_t most_streams_per_unit; /* beyond which a later schedule is faster; 0 for any number */
     bool fused;
 } team_shape;
 
-/* A stream waits on memory for most of a step: many streams hide that best in small groups, and a
- * few finish soonest in large ones. */
-static const team_shape serial = {"serial", KGEN_CLASS_CPU, 1, 0, 0, false};
-static const team_shape wide = {"wide", ANY_GPU, 1024, 1, 1, false};
-static const team_shape narrow = {"narrow", ANY_GPU, 256, 4, 0, false};
-static const team_shape fused = {"fused", ANY_GPU, 256, 1, 0, true};
+/* Tuned on an H100: many streams hide each other's waits best in small groups, and a few finish
+ * soonest in large ones. */
+static const team_shape serial = {"serial", KGEN_CLASS_CPU, 1, 1, 0, 0, false};
+static const team_shape wide = {"wide", ANY_GPU, 512, 4, 1, 1, false};
+static const team_shape narrow = {"narrow", ANY_GPU, 256, 8, 4, 0, false};
+static const team_shape fused = {"fused", ANY_GPU, 256, 8, 1, 0, true};
 
 #define BUFFER(name, passing, type) {name, KGEN_PASS_##passing, KGEN_TYPE_##type}
 #define WORD(name) {name, KGEN_PASS_VALUE, KGEN_TYPE_U32}
@@ -38,7 +38,6 @@ static const kgen_argument_info arguments[] = {BUFFER("streams", BUFFER, U32),
                                                BUFFER("winners", BUFFER, U32),
                                                WORD("first_span"),
                                                WORD("first_tick"),
-                                               WORD("end_tick"),
                                                WORD("flags"),
                                                HTM_RULES(RULE)};
 
@@ -52,7 +51,7 @@ static void add_schedule(job *j, tables *t, const htm_shape *shape, const team_s
 {
     uint32_t scratch_bytes = 4 * shape->scratch_words;
     bool local = !team->fused && team->items > 1 && scratch_bytes <= MOST_LOCAL_BYTES;
-    uint32_t squad = team->items % 32 ? 1 : htm_least(shape->mask_pitch, 8);
+    uint32_t squad = team->items % 32 ? 1 : htm_least(shape->mask_pitch, team->squad);
     const kgen_macro macros[] = {
         {"GROUP_ITEMS", team->items}, {"FUSED", team->fused},
         {"LOCAL_SCRATCH", local},     {"SQUAD_LANES", squad},
@@ -94,12 +93,12 @@ static void print_constants(FILE *out, const htm_shape *s)
                                     {"MAX_SYNAPSES", s->max_synapses},
                                     {"SYNAPSE_SLOTS", s->synapse_slots},
                                     {"SOURCE_BYTES", s->source_bytes},
-{"SEGMENT_PITCH", s->segment_pitch},
-{"MASK_PITCH", s->mask_pitch},
-{"INDEX_ROWS", s->index_rows},
+                                    {"SEGMENT_PITCH", s->segment_pitch},
+                                    {"MASK_PITCH", s->mask_pitch},
+                                    {"INDEX_ROWS", s->index_rows},
                                     {"REPEAT_WINNERS", s->repeat_winners},
                                     {"CHUNK", HTM_CHUNK},
-{"SHORTLIST", HTM_SHORTLIST},
+                                    {"SHORTLIST", HTM_SHORTLIST},
                                     {"PHASES", HTM_PHASES},
                                     {"PERMANENCE_ONE", KGEN_HTM_PERMANENCE_ONE},
                                     {"NOT_IN_POOL", KGEN_HTM_NOT_IN_POOL},
@@ -128,17 +127,17 @@ bool htm_generate(job *j, const spec *s, module *m)
     text_stream text;
     print_constants(text_open(j, &text), &shape);
     m->definitions = text_close(j, &text);
-    m->summary = job_format(j,
-                            "Hierarchical temporal memory: %u inputs, %u columns of %u cells.\n"
-                            "A stream takes %llu bytes.\n",
-                            shape.input_bits, shape.columns, shape.cells, 4ULL * shape.stream_words);
+    m->summary =
+        job_format(j,
+                   "Hierarchical temporal memory: %u inputs, %u columns of %u cells.\n"
+                   "A stream takes %llu bytes.\n",
+                   shape.input_bits, shape.columns, shape.cells, 4ULL * shape.stream_words);
     m->template_path = "htm/htm.cl";
 
     tables t = {0};
     uint32_t items = (uint32_t)spec_parameter(s, "schedule.group_items")->integers[0];
     if (items) {
-        team_shape forced = {"forced", ANY_GPU | KGEN_CLASS_CPU, items, 1024 / items, 0, false};
-        forced.groups_per_unit = htm_least(forced.groups_per_unit, 8);
+        team_shape forced = {"forced", ANY_GPU | KGEN_CLASS_CPU, items, 8, 1, 0, false};
         add_schedule(j, &t, &shape, &forced);
     } else {
         add_schedule(j, &t, &shape, &wide);

@@ -4,6 +4,8 @@
 #include "gen/htm/htm.h"
 #include "templates/htm/shape.h"
 
+#include <kgen/htm.h>
+
 #include <inttypes.h>
 
 #define ACTIVE_COLUMNS "spatial_pooler.active_columns"
@@ -65,6 +67,23 @@ static bool check_thresholds(job *j, const spec *s, const htm_shape *shape)
                         "a segment could predict without matching");
 }
 
+/* A step that rounds to nothing would silently turn learning off. */
+static bool check_steps(job *j, const spec *s)
+{
+    static const char *const steps[] = {
+        "spatial_pooler.syn_perm_active_inc", "spatial_pooler.syn_perm_inactive_dec",
+        "temporal_memory.permanence_increment", "temporal_memory.permanence_decrement",
+        "temporal_memory.predicted_segment_decrement"};
+    for (size_t k = 0; k < COUNT_OF(steps); k++) {
+        double step = spec_parameter(s, steps[k])->reals[0];
+        if (step > 0 && step * KGEN_HTM_PERMANENCE_ONE < 0.5) {
+            fail_input(j, spec_where(s, steps[k]), "%s is %g, which rounds to 0", steps[k], step);
+            return advise(j, "permanences move in steps of %g", 1.0 / KGEN_HTM_PERMANENCE_ONE);
+        }
+    }
+    return true;
+}
+
 static bool check(job *j, const spec *s)
 {
     if (whole(s, ACTIVE_COLUMNS) != 0 && is_written(s, SPARSITY)) {
@@ -89,7 +108,7 @@ static bool check(job *j, const spec *s)
     }
     return check_within(j, s, "spatial_pooler.stimulus_threshold", "input_bits", shape.input_bits,
                         "no column could ever be active") &&
-           check_thresholds(j, s, &shape);
+           check_thresholds(j, s, &shape) && check_steps(j, s);
 }
 
 static const char *const inhibitions[] = {HTM_INHIBITIONS, NULL};
@@ -98,10 +117,11 @@ static const char *const schedule_kinds[] = {"auto", "streams", "fused", NULL};
 
 #define KEY_WHOLE KEY_INTEGER
 #define RUN_TIME(section, member, kind, value, low, high, text) \
-    {section #member, KEY_##kind, .fallback = (value), .least = (low), .most = (high), .help = (text)},
-#define COMPILED(name, kind, value, low, high, text)                                       \
-    {name, KEY_##kind, .fallback = (value), .least = (low), .most = (high), .compiled = true, \
-     .help = (text)}
+    {section #member, KEY_##kind,     .fallback = (value),      \
+     .least = (low),  .most = (high), .help = (text)},
+#define COMPILED(name, kind, value, low, high, text)                        \
+    {name,           KEY_##kind,       .fallback = (value), .least = (low), \
+     .most = (high), .compiled = true, .help = (text)}
 
 static const spec_key keys[] = {
     COMPILED("input_bits", WHOLE, "0", 0, HTM_MOST_INPUT_BITS,

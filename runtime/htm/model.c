@@ -110,8 +110,8 @@ static kgen_status enlarge(kgen_htm *model, kgen_buffer **bank, uint32_t streams
         TRY(kgen_buffer_create(device, streams * each, &larger, error));
     kgen_status status = KGEN_OK;
     if (held)
-        status =
-            model_finish(model, kgen_buffer_copy(model->queue, larger, 0, *bank, 0, held, error), error);
+        status = model_finish(
+            model, kgen_buffer_copy(model->queue, larger, 0, *bank, 0, held, error), error);
     kgen_buffer_destroy(status == KGEN_OK ? *bank : larger);
     if (status == KGEN_OK)
         *bank = larger;

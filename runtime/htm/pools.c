@@ -43,7 +43,8 @@ static void draw_pool(const kgen_htm *model, uint32_t column, uint16_t *pool)
     uint32_t inputs = model->shape.input_bits, connected = model->rules.pooler_connected;
     uint32_t reach = pools_reach(model);
     uint32_t wanted = (uint32_t)fmax(round(reach * model->config.potential_pct), 1);
-    uint32_t centre = (uint32_t)((2 * (uint64_t)column + 1) * inputs / (2ULL * model->shape.columns));
+    uint32_t centre =
+        (uint32_t)((2 * (uint64_t)column + 1) * inputs / (2ULL * model->shape.columns));
     uint32_t input = reach < inputs ? (centre + inputs - reach / 2) % inputs : 0;
     uint32_t key = mixed(mixed(~model->config.seed) + column);
     memset(pool, 0xff, inputs * sizeof *pool);
@@ -53,9 +54,10 @@ static void draw_pool(const kgen_htm *model, uint32_t column, uint16_t *pool)
             continue;
         wanted--;
         random = mixed(random);
-        pool[input] = (uint16_t)(random & 1 ? connected + below(random, KGEN_HTM_PERMANENCE_ONE -
-                                                                            connected + 1)
-                                            : below(random, connected));
+        pool[input] =
+            (uint16_t)(random & 1
+                           ? connected + below(random, KGEN_HTM_PERMANENCE_ONE - connected + 1)
+                           : below(random, connected));
     }
     if (model->shape.stimulus_threshold)
         lift(model, pool);

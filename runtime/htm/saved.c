@@ -122,11 +122,12 @@ static void code_column(coder *c, const kgen_htm *model, kgen_htm_state *state, 
     const uint16_t *first = model->first_permanences + number * inputs;
     kgen_htm_column *column = &state->columns[number];
     uint32_t change = (uint32_t)column->threshold_change;
-    uint64_t parts = code(c,
-                          (memcmp(pool, first, inputs * sizeof *pool) != 0 ? HAS_POOL : 0) |
-                              (column->active_cells ? HAS_CELLS : 0) |
-                              (column->active_duty | column->overlap_duty | change ? HAS_AVERAGES : 0),
-                          7);
+    uint64_t parts =
+        code(c,
+             (memcmp(pool, first, inputs * sizeof *pool) != 0 ? HAS_POOL : 0) |
+                 (column->active_cells ? HAS_CELLS : 0) |
+                 (column->active_duty | column->overlap_duty | change ? HAS_AVERAGES : 0),
+             7);
     if (parts & HAS_POOL)
         code_pool(c, pool, first, inputs);
     if (parts & HAS_CELLS) {

@@ -11,10 +11,9 @@ kgen_htm_state *state_create(const kgen_htm *model)
     const htm_shape *s = &model->shape;
     size_t synapses = (size_t)s->max_segments * s->max_synapses;
     size_t permanence_bytes = sizeof(uint16_t) * s->columns * s->input_bits;
-    kgen_htm_state *state =
-        calloc(1, sizeof *state + s->columns * sizeof *state->columns +
-                      s->max_segments * sizeof *state->segments +
-                      synapses * sizeof *state->synapses + permanence_bytes);
+    kgen_htm_state *state = calloc(1, sizeof *state + s->columns * sizeof *state->columns +
+                                          s->max_segments * sizeof *state->segments +
+                                          synapses * sizeof *state->synapses + permanence_bytes);
     if (!state)
         return NULL;
     state->columns = (kgen_htm_column *)(state + 1);
@@ -123,7 +122,8 @@ static kgen_status pack_segment(const kgen_htm *model, const kgen_htm_state *sta
         memcpy((char *)image + source_offset(s, slot, k), &source, s->source_bytes);
         memcpy((char *)image + permanence_offset(s, slot, k), &y[k].permanence, sizeof(uint16_t));
         uint32_t connected = y[k].permanence >= model->rules.connected;
-        ARRAY(MASKS)[slot * s->mask_pitch + k / HTM_CHUNK] |= (connected << HTM_CHUNK | 1) << k % HTM_CHUNK;
+        ARRAY(MASKS)
+        [slot * s->mask_pitch + k / HTM_CHUNK] |= (connected << HTM_CHUNK | 1) << k % HTM_CHUNK;
         size_t row = source >> (s->cell_shift + s->index_shift);
         uint32_t *index = &ARRAY(INDEX)[row * s->segment_words + slot / 32];
         ((uint8_t *)ARRAY(SEGMENT_REPEATS))[slot] += (*index & bit) != 0;
@@ -241,7 +241,8 @@ static void unpack_segment(const htm_shape *s, const uint32_t *image, uint32_t s
             continue;
         kgen_htm_synapse y = {0};
         memcpy(&y.source, (const char *)image + source_offset(s, slot, k), s->source_bytes);
-        memcpy(&y.permanence, (const char *)image + permanence_offset(s, slot, k), sizeof(uint16_t));
+        memcpy(&y.permanence, (const char *)image + permanence_offset(s, slot, k),
+               sizeof(uint16_t));
         y.source = plain_cell(s, y.source);
         uint32_t at = size++;
         for (; at > 0 && sorted[at - 1].source > y.source; at--)
@@ -259,7 +260,8 @@ static kgen_status unpack(kgen_htm *model, uint32_t stream, uint32_t *image, kge
     const htm_shape *s = &model->shape;
     TRY(fetch(model, stream, 0, s->at[HTM_PERMANENCES + 1], image, error));
     htm_header header = unpack_counts(s, image, &state->counts);
-    TRY(fetch(model, stream, s->at[HTM_SYNAPSES], (size_t)header.extent * s->segment_pitch, image, error));
+    TRY(fetch(model, stream, s->at[HTM_SYNAPSES], (size_t)header.extent * s->segment_pitch, image,
+              error));
     state->least_overlap_duty = header.least_overlap_duty;
     unpack_columns(s, image, &header, state);
     for (uint32_t slot = 0; slot < header.extent; slot++)

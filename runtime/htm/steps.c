@@ -47,7 +47,8 @@ static kgen_status gather(const kgen_htm *model, kgen_htm_batch batch, work *w, 
     if (batch.flags & ~(halves | KGEN_HTM_NO_LEARNING | KGEN_HTM_PACKED) ||
         (batch.flags & halves) == halves)
         return kgen_fail(error, KGEN_ERROR_ARGUMENT,
-                         "the flags %#" PRIx32 " are unknown, or leave nothing to run", batch.flags);
+                         "the flags %#" PRIx32 " are unknown, or leave nothing to run",
+                         batch.flags);
     w->flags = batch.flags;
     w->spans = calloc(batch.span_count + 1, sizeof *w->spans);
     if (!w->spans)
@@ -120,7 +121,7 @@ static kgen_status plan_fusion(kgen_htm *model, kgen_kernel *kernel, kgen_error 
 typedef struct {
     kgen_kernel *kernel;
     const kgen_buffer *bank;
-    uint32_t groups, first_span, first_tick, end_tick;
+    uint32_t groups, first_span, first_tick;
     bool cooperative;
 } launch;
 
@@ -136,7 +137,6 @@ static kgen_status start(kgen_htm *model, const work *w, const launch *l, kgen_e
                                        kgen_pass_buffer(w->arrays[WINNERS]),
                                        kgen_pass_u32(l->first_span),
                                        kgen_pass_u32(l->first_tick),
-                                       kgen_pass_u32(l->end_tick),
                                        kgen_pass_u32(w->flags),
                                        HTM_RULES(PASS_RULE)};
     return (l->cooperative ? kgen_launch_cooperative : kgen_launch)(
@@ -149,9 +149,9 @@ static kgen_status start_each_tick(kgen_htm *model, const work *w, launch l, kge
 {
     enum { MOST_QUEUED = 4096 };
     uint32_t ticks = 2 + (w->spans[l.first_span].rows + 1) * HTM_PHASES;
-    for (l.end_tick = 1; l.end_tick <= ticks; l.first_tick = l.end_tick++) {
+    for (; l.first_tick < ticks; l.first_tick++) {
         TRY(start(model, w, &l, error));
-        if (l.end_tick % MOST_QUEUED == 0)
+        if ((l.first_tick + 1) % MOST_QUEUED == 0)
             TRY(kgen_stream_wait(model->queue, error));
     }
     return KGEN_OK;
@@ -166,8 +166,8 @@ static kgen_status start_all(kgen_htm *model, const work *w, kgen_kernel *kernel
         for (end = first + 1; !fused && end < w->span_count; end++)
             if (model_bank(model, w->spans[end].stream) != bank)
                 break;
-        launch l = {kernel, bank,       fused ? plan->groups : end - first,          first,
-                    0,      UINT32_MAX, fused && plan->mode == KGEN_HTM_COOPERATIVE};
+        launch l = {kernel, bank, fused ? plan->groups : end - first,
+                    first,  0,    fused && plan->mode == KGEN_HTM_COOPERATIVE};
         if (fused && plan->mode == KGEN_HTM_SEPARATE_LAUNCHES)
             TRY(start_each_tick(model, w, l, error));
         else
@@ -265,7 +265,8 @@ static kgen_status exchange(kgen_htm *model, work *w, kgen_htm_arrays arrays, kg
     TRY(enqueue(model, w, error));
     for (int k = 0; k < BATCH_ARRAYS; k++)
         if (outputs[k])
-            TRY(kgen_buffer_read(model->queue, model->staged[k], 0, outputs[k], w->bytes[k], error));
+            TRY(kgen_buffer_read(model->queue, model->staged[k], 0, outputs[k], w->bytes[k],
+                                 error));
     return KGEN_OK;
 }
 

@@ -1,8 +1,8 @@
 /* Hierarchical temporal memory: a spatial pooler that feeds a temporal memory.
  *
- * A step is a fixed list of phases. A launch is a sequence of ticks: one to open the stream, one for
- * each phase of each row, those that finish the last row, and one to close it. The schedules differ
- * only in the team: one work-item, one group, or (FUSED) all groups. */
+ * A step is a fixed list of phases. A launch is a sequence of ticks: one to open the stream, one
+ * for each phase of each row, those that finish the last row, and one to close it. The schedules
+ * differ only in the team: one work-item, one group, or (FUSED) all groups. */
 #include "htm/state.h"
 
 #include "htm/pooler.h"
@@ -100,9 +100,8 @@ KGEN_INLINE void sum_inputs(const context *c)
     SHARE(item, (column_words + segment_words) * PARTS, c->team) {
         bool pooler = item / PARTS < column_words;
         uint w = item / PARTS - (pooler ? 0 : column_words), sums[STRANDS][8];
-        sum_rows((pooler ? ARRAY(c, CONNECTED) : ARRAY(c, INDEX)) + w,
-                 pooler ? 4 * COLUMN_WORDS : 4 * SEGMENT_WORDS, pooler ? s->on_bits : s->index_rows,
-                 pooler ? s->on_count : s->before.count,
+        sum_rows(c, (pooler ? AT_CONNECTED : AT_INDEX) + w, pooler ? COLUMN_WORDS : SEGMENT_WORDS,
+                 pooler ? s->on_bits : s->index_rows, pooler ? s->on_count : s->before.count,
                  item % PARTS, sums);
         ROLLED
         for (uint k = 0; k < STRANDS; k++)
@@ -282,11 +281,11 @@ KGEN_INLINE void meet_across_groups(__global uint *arrivals)
 __kernel __attribute__((reqd_work_group_size(GROUP_ITEMS, 1, 1))) void
 htm_steps(__global uint *streams, const __global uint *spans, const __global uint *inputs,
           __global float *scores, __global uint *active, __global uint *predicted,
-          __global uint *winners, uint first_span, uint first_tick, uint end_tick, uint flags,
-          uint seed, uint pooler_connected, uint pooler_gain, uint pooler_loss,
-          uint first_threshold, uint threshold_rise, uint threshold_fall, uint chance,
-          uint activation_threshold, uint min_threshold, uint new_synapses, uint segments_per_cell,
-          uint initial, uint connected, uint gain, uint loss, uint punishment)
+          __global uint *winners, uint first_span, uint first_tick, uint flags, uint seed,
+          uint pooler_connected, uint pooler_gain, uint pooler_loss, uint first_threshold,
+          uint threshold_rise, uint threshold_fall, uint chance, uint activation_threshold,
+          uint min_threshold, uint new_synapses, uint segments_per_cell, uint initial,
+          uint connected, uint gain, uint loss, uint punishment)
 {
     const __global uint *span = spans + 3 * (first_span + (FUSED ? 0 : get_group_id(0)));
     uint first_place = span[1], rows = span[2];
@@ -306,15 +305,23 @@ htm_steps(__global uint *streams, const __global uint *spans, const __global uin
     c.s = (__global scratch *)ARRAY(&c, SCRATCH);
 #endif
 
-    uint last_tick = 1 + rows * PHASES + (flags & WANTS_PREDICTED ? ACTIVATE : BEGIN) + 1;
-    for (uint tick = first_tick; tick < min(end_tick, last_tick + 1); tick++) {
-        c.row = (tick - 1) / PHASES;
+    uint last_phase = flags & WANTS_PREDICTED ? ACTIVATE : BEGIN;
+    uint last_tick = 1 + rows * PHASES + last_phase + 1;
+    uint phase = first_tick == 0           ? OPEN
+                 : first_tick == last_tick ? CLOSE
+                                           : (first_tick - 1) % PHASES;
+    c.row = first_tick == 0 ? 0 : (first_tick - 1) / PHASES;
+    for (uint tick = first_tick; tick <= last_tick; tick++) {
         c.place = first_place + c.row;
         c.stepping = c.row < rows;
-        run_phase(&c, &b, tick == 0 ? OPEN : tick == last_tick ? CLOSE : (tick - 1) % PHASES, rows);
-#if GROUP_ITEMS > 1
+        run_phase(&c, &b, phase, rows);
+#if FUSED && !defined(KGEN_HAS_DEVICE_FENCE)
+        break;
+#elif GROUP_ITEMS > 1
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
         meet_across_groups(&((__global header *)c.stream)->arrivals);
 #endif
+        c.row += phase == LEARN;
+        phase = tick + 1 == last_tick ? CLOSE : phase >= LEARN ? BEGIN : phase + 1;
     }
 }

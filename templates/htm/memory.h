@@ -16,9 +16,8 @@ KGEN_INLINE void list_winner_cells(const context *c, uint rank)
 {
     SHARED scratch *s = c->s;
     uint at = 0;
-    _Pragma("unroll 8")
-    for (uint lower = 0; lower < rank; lower++)
-        at += popcount(s->now.winner_cells[lower]);
+    _Pragma("unroll 8") for (uint lower = 0; lower < rank; lower++) at +=
+        popcount(s->now.winner_cells[lower]);
     s->first_winner[rank] = at;
     ROLLED
     for (uint bits = s->now.winner_cells[rank]; bits; bits &= bits - 1)
@@ -76,7 +75,8 @@ KGEN_INLINE void list_candidates(const context *c, uint w, uint strand, const ui
     if (!passed)
         return;
     ROLLED
-    for (uint at = FETCH_ADD(&c->s->candidate_count, popcount(passed)); passed; passed &= passed - 1)
+    for (uint at = FETCH_ADD(&c->s->candidate_count, popcount(passed)); passed;
+         passed &= passed - 1)
         set_candidate(c, at++, first + 4 * lowest_bit(passed));
 }
 
@@ -98,8 +98,10 @@ KGEN_INLINE void test_segment(const context *c, uint slot)
     EACH_OWN(k)
         *marks_at(c, slot, own_chunk(c, k)) = active[k];
     if (member(c) == 0)
-        ARRAY(c, MATCHES)[FETCH_ADD(&c->s->match_count, 1u)] =
-            (connected >= c->rules.activation_threshold ? PREDICTS : 0) | potential << SLOT_BITS | slot;
+        ARRAY(c, MATCHES)
+        [FETCH_ADD(&c->s->match_count, 1u)] =
+            (connected >= c->rules.activation_threshold ? PREDICTS : 0) | potential << SLOT_BITS |
+            slot;
 }
 
 /* Tells the segment's column. The list of candidates is free again, and takes those to be punished.
@@ -223,8 +225,8 @@ KGEN_INLINE uint nth_free_slot(const context *c, uint n)
 KGEN_INLINE uint stalest_of_hand(const context *c, uint hand)
 {
     uint found = MAX_SEGMENTS, oldest = 0, now = lesson(c);
-    _Pragma("unroll 8")
-    for (uint slot = hand; slot < MAX_SEGMENTS; slot += MOST_ACTIVE) {
+    _Pragma("unroll 8") for (uint slot = hand; slot < MAX_SEGMENTS; slot += MOST_ACTIVE)
+    {
         uint age = (now - ARRAY(c, SEGMENT_USED)[slot]) * has_bit(c->s->live, slot);
         found = age > oldest ? slot : found;
         oldest = max(oldest, age);
@@ -273,7 +275,8 @@ KGEN_INLINE uint punish_chunk(const context *c, uint slot, uint number, uint act
     for (int i = 0; i < CHUNK / 2; i++) {
         uint even = 0x10001u << 2 * i;
         survive |= pair_reaches(pairs[i], loss + 1) >> (15 - 2 * i) & even;
-        stay |= pair_reaches(pairs[i], min(c->rules.connected + loss, 0xffffu)) >> (15 - 2 * i) & even;
+        stay |=
+            pair_reaches(pairs[i], min(c->rules.connected + loss, 0xffffu)) >> (15 - 2 * i) & even;
     }
     uint hit = (active | active << 15) & survive;
     KGEN_UNROLL
@@ -333,7 +336,9 @@ KGEN_INLINE void carry_out(const context *c, uint task)
         uint masks = *masks_at(c, slot, own_chunk(c, k));
         uint active = kind == RENEW ? 0 : *marks_at(c, slot, own_chunk(c, k));
         g.indexed[k] = masks & CHUNK_MASK;
-        masks = may_read(c, k, masks) && kind != RENEW ? adapt(c, slot, own_chunk(c, k), active, gain, -loss) : 0;
+        masks = may_read(c, k, masks) && kind != RENEW
+                    ? adapt(c, slot, own_chunk(c, k), active, gain, -loss)
+                    : 0;
         g.live[k] = g.indexed[k] & masks;
         g.connected[k] = g.live[k] & masks >> CHUNK;
         g.marked[k] = g.live[k] & active;

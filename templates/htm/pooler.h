@@ -77,9 +77,7 @@ KGEN_INLINE void score_columns(const context *c, uint w, uint strand, const uint
 KGEN_INLINE uint count_above(const SHARED uint *standings, uint count, uint own)
 {
     uint above = 0;
-    _Pragma("unroll 8")
-    for (uint k = 0; k < count; k++)
-        above += standings[k] > own;
+    _Pragma("unroll 8") for (uint k = 0; k < count; k++) above += standings[k] > own;
     return above;
 }
 

@@ -1,5 +1,6 @@
 /* Host C, for the generator and the runtime alike: the sizes that a spec compiles in, and where a
- * stream keeps its arrays on the device. Bundles record HTM_LAYOUT, which names this arrangement. */
+ * stream keeps its arrays on the device. Bundles record HTM_LAYOUT, which names this arrangement.
+ */
 #ifndef KGEN_HTM_SHAPE_H
 #define KGEN_HTM_SHAPE_H
 
@@ -25,29 +26,29 @@ enum {
 };
 
 /* X(NAME, words). The synapses come last, so that a host can read only the slots in use. */
-#define HTM_ARRAYS(X, s)                                                        \
-    X(HEADER, HTM_HEADER_WORDS)                                                 \
-    X(LIVE, (s)->segment_words)                                                 \
-    X(LAST_COLUMNS, (s)->most_active)                                           \
-    X(LAST_ACTIVE, (s)->most_active)                                            \
-    X(LAST_WINNERS, (s)->most_active)                                           \
-    X(ACTIVE_DUTY, (s)->boost_slope ? (s)->columns : 0)                         \
-    X(OVERLAP_DUTY, (s)->weak_share ? (s)->columns : 0)                         \
-    X(THRESHOLDS, (s)->inhibition == HTM_THRESHOLD ? (s)->columns : 0)          \
-    X(SEGMENT_CELLS, (s)->max_segments)                                         \
-    X(SEGMENT_USED, (s)->max_segments)                                          \
-    X(MASKS, (s)->max_segments * (s)->mask_pitch) \
-    X(PERMANENCES, (uint64_t)(s)->columns * (s)->input_pitch / 2)               \
-    X(CONNECTED, ((s)->input_bits + 1ULL) * (s)->column_words)                 \
-    X(SEGMENT_REPEATS, (s)->segment_words * 8)                                  \
-    X(CELL_SEGMENTS, (((s)->columns << (s)->cell_shift) + 3) / 4)               \
-    X(INDEX, ((s)->index_rows + 1ULL) * (s)->segment_words)                    \
-    X(CANDIDATES, (s)->max_segments)                                            \
-    X(TASKS, (s)->max_segments)                                                 \
-    X(MATCHES, (s)->max_segments) \
-    X(MARKS, ((s)->max_segments * (s)->mask_pitch + 1) / 2)                                                    \
-    X(SCRATCH, (s)->scratch_words)                                              \
-    X(SYNAPSES, (uint64_t)(s)->max_segments * (s)->segment_pitch)
+#define HTM_ARRAYS(X, s)                                               \
+    X(HEADER, HTM_HEADER_WORDS)                                        \
+    X(LIVE, (s)->segment_words)                                        \
+    X(LAST_COLUMNS, (s)->most_active)                                  \
+    X(LAST_ACTIVE, (s)->most_active)                                   \
+    X(LAST_WINNERS, (s)->most_active)                                  \
+    X(ACTIVE_DUTY, (s)->boost_slope ? (s)->columns : 0)                \
+    X(OVERLAP_DUTY, (s)->weak_share ? (s)->columns : 0)                \
+    X(THRESHOLDS, (s)->inhibition == HTM_THRESHOLD ? (s)->columns : 0) \
+    X(SEGMENT_CELLS, (s)->max_segments)                                \
+    X(SEGMENT_USED, (s)->max_segments)                                 \
+    X(MASKS, (s)->max_segments *(s)->mask_pitch)                       \
+    X(PERMANENCES, (uint64_t)(s)->columns *(s)->input_pitch / 2)       \
+    X(CONNECTED, ((s)->input_bits + 1ULL) * (s)->column_words)         \
+    X(SEGMENT_REPEATS, (s)->segment_words * 8)                         \
+    X(CELL_SEGMENTS, (((s)->columns << (s)->cell_shift) + 3) / 4)      \
+    X(INDEX, ((s)->index_rows + 1ULL) * (s)->segment_words)            \
+    X(CANDIDATES, (s)->max_segments)                                   \
+    X(TASKS, (s)->max_segments)                                        \
+    X(MATCHES, (s)->max_segments)                                      \
+    X(MARKS, ((s)->max_segments * (s)->mask_pitch + 1) / 2)            \
+    X(SCRATCH, (s)->scratch_words)                                     \
+    X(SYNAPSES, (uint64_t)(s)->max_segments *(s)->segment_pitch)
 
 #define HTM_ARRAY_ENUMERATOR(name, words) HTM_##name,
 enum { HTM_ARRAYS(HTM_ARRAY_ENUMERATOR, ) HTM_ARRAY_COUNT };
@@ -167,8 +168,9 @@ static inline const char *htm_shape_derive(const kgen_parameter *list, size_t co
     s->most_contenders =
         htm_least(s->columns, s->active_columns * 8 * htm_parts(4 * s->column_words, s->heats));
     /* No less than the scratch of state.h, which asserts so. */
-    s->scratch_words = 80 + HTM_SHORTLIST + 68 * s->column_words + s->segment_words + (10 + htm_parts(s->cells * s->source_bytes, 4)) * s->most_active +
-                       s->heats + s->most_contenders + 17 * htm_parts(s->input_bits, 32);
+    s->scratch_words = 80 + HTM_SHORTLIST + 68 * s->column_words + s->segment_words +
+                       (10 + htm_parts(s->cells * s->source_bytes, 4)) * s->most_active + s->heats +
+                       s->most_contenders + 17 * htm_parts(s->input_bits, 32);
 
 #define HTM_ARRAY_SIZE(name, words) words,
     const uint64_t sizes[] = {HTM_ARRAYS(HTM_ARRAY_SIZE, s)};

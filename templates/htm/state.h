@@ -72,7 +72,7 @@ typedef struct {
     uint first_rank[COLUMN_WORDS];
     uint best_match[MOST_ACTIVE];
     uint needy[(MOST_ACTIVE + 31) / 32]; /* the ranks that want a slot for a new segment */
-    uint shortlist[SHORTLIST]; /* the start of CANDIDATES, nearer at hand */
+    uint shortlist[SHORTLIST];           /* the start of CANDIDATES, nearer at hand */
     uint live[SEGMENT_WORDS];
     uint cells_before[COLUMNS];
     /* The winner cells of the step before, in ascending order, and where each rank's begin. */
@@ -114,7 +114,8 @@ typedef struct {
 
 #define ARRAY(c, name) ((c)->stream + AT_##name)
 
-/* The kernel is long, and these loops wait on memory: copies of them would only slow the compiler. */
+/* The kernel is long, and these loops wait on memory: copies of them would only slow the compiler.
+ */
 #define ROLLED _Pragma("nounroll")
 #define SHARE(i, count, team) ROLLED for (uint i = (team).lane; i < (count); i += (team).lanes)
 
@@ -143,7 +144,8 @@ KGEN_INLINE uint lesson(const context *c)
     return c->s->first_lesson + c->row;
 }
 
-/* The lanes that are left while the first `busy` have long work of their own; all, if those are few.
+/* The lanes that are left while the first `busy` have long work of their own; all, if those are
+ * few.
  */
 KGEN_INLINE team idle_lanes(team all, uint busy)
 {
@@ -208,10 +210,11 @@ KGEN_INLINE void write_columns(const context *c, __global uint *vectors, ulong p
             ((__global uchar *)vectors)[place * COLUMNS + column] = has_bit(words, column);
 }
 
-/* Adds up the listed rows of a bit matrix, in one word of its width. A strand is every fourth bit of
- * the word, so its eight sums can count side by side in nibbles, for up to 15 rows at a time. */
+/* Adds up the listed rows of a bit matrix, in the word of its width that starts at `top`. A strand
+ * is every fourth bit of the word, so its eight sums can count side by side in nibbles, for up to
+ * 15 rows at a time. */
 #define STRANDS (GROUP_ITEMS == 1 ? 4 : 1) /* that one lane takes */
-KGEN_INLINE void sum_rows(const __global uint *words, uint pitch_bytes, const SHARED ushort *rows,
+KGEN_INLINE void sum_rows(const context *c, uint top, uint pitch, const SHARED ushort *rows,
                           uint count, uint first_strand, uint sums[STRANDS][8])
 {
     uint pairs[4][STRANDS] = {{0}};
@@ -221,10 +224,11 @@ KGEN_INLINE void sum_rows(const __global uint *words, uint pitch_bytes, const SH
         uint loaded[IN_FLIGHT], nibbles[STRANDS] = {0};
         KGEN_UNROLL
         for (int k = 0; k < IN_FLIGHT; k++)
-            loaded[k] = *(const __global uint *)((const __global uchar *)words + (ulong)batch[k] * pitch_bytes);
+            loaded[k] = c->stream[top + batch[k] * pitch];
         KGEN_UNROLL
         for (int k = 0; k < IN_FLIGHT * STRANDS; k++)
-            nibbles[k % STRANDS] += loaded[k / STRANDS] >> (first_strand + k % STRANDS) & 0x11111111;
+            nibbles[k % STRANDS] +=
+                loaded[k / STRANDS] >> (first_strand + k % STRANDS) & 0x11111111;
         KGEN_UNROLL
         for (int k = 0; k < 4 * STRANDS; k++)
             pairs[k / STRANDS][k % STRANDS] += nibbles[k % STRANDS] >> k / STRANDS * 4 & 0x000f000f;

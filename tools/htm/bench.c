@@ -26,7 +26,8 @@ static kgen_status prepare(const workbench *bench, const htm_timing *t, resource
     size_t bytes = words * sizeof(uint32_t);
     status = kgen_htm_add_streams(r->model, t->streams, error);
     status = status ? status : kgen_htm_get_state(r->model, 0, &r->state, error);
-    status = status ? status : kgen_buffer_create(bench->device, t->streams * bytes, &r->inputs, error);
+    status =
+        status ? status : kgen_buffer_create(bench->device, t->streams * bytes, &r->inputs, error);
     status = status ? status
                     : kgen_buffer_create(bench->device, sizeof(float) * t->streams * t->rows,
                                          &r->scores, error);
@@ -56,7 +57,8 @@ static bool run_all(job *j, const workbench *bench, htm_timing *t, resources *r,
     if (kgen_event_record(bench->stream, &r->start, &error) ||
         kgen_htm_step_buffers(r->model, batch, buffers, &error) ||
         kgen_event_record(bench->stream, &r->end, &error) ||
-        kgen_buffer_read(bench->stream, r->scores, 0, scores, kgen_buffer_size(r->scores), &error) ||
+        kgen_buffer_read(bench->stream, r->scores, 0, scores, kgen_buffer_size(r->scores),
+                         &error) ||
         kgen_stream_wait(bench->stream, &error) ||
         kgen_event_seconds(r->start, r->end, &seconds, &error))
         return fail_runtime(j, &error);
@@ -128,7 +130,7 @@ static uint32_t *metric_rows(job *j, uint32_t bits, uint32_t sources, uint32_t r
 {
     enum { DAY = 288 };
     uint32_t words = (bits + 31) / 32, clock = bits / 8, run = (bits + 21) / 22;
-    uint32_t *inputs = JOB_NEW(j, uint32_t, (size_t)sources * rows * words), *vector = inputs;
+    uint32_t *inputs = JOB_NEW(j, uint32_t, (size_t)sources *rows *words), *vector = inputs;
     for (uint32_t source = 0; source < sources; source++)
         for (uint32_t row = 0; row < rows; row++, vector += words) {
             double wave = fabs(row % DAY * 2.0 / DAY - 1);
@@ -150,7 +152,8 @@ static bool measure(job *j, const workbench *bench, double copy_bytes_per_second
     double columns = htm_number(bundle, "spatial_pooler.columns");
     double winners = htm_number(bundle, "spatial_pooler.active_columns");
     winners = winners ? winners : columns * htm_number(bundle, "spatial_pooler.sparsity");
-    double oracle_work = fmax(winners, 1) * (columns + htm_number(bundle, "temporal_memory.max_segments"));
+    double oracle_work =
+        fmax(winners, 1) * (columns + htm_number(bundle, "temporal_memory.max_segments"));
     htm_timing t = {.sources = 8,
                     .rows = (uint32_t)htm_number(bundle, "bench.rows"),
                     .streams = (uint32_t)htm_number(bundle, "bench.streams"),
@@ -170,8 +173,8 @@ static bool measure(job *j, const workbench *bench, double copy_bytes_per_second
         /* Neighbouring rows have most of their winners in common, which caches may then hold. */
         .working_bytes = (uint64_t)(step_bytes / 2),
         .details = json_pack("{ss sI sf sf}", "schedule", t.schedule, "stream_bytes",
-                             (json_int_t)t.stream_bytes, "mean_score", t.mean_score, "mean_segments",
-                             t.mean_segments),
+                             (json_int_t)t.stream_bytes, "mean_score", t.mean_score,
+                             "mean_segments", t.mean_segments),
     };
     return true;
 }

@@ -2,8 +2,8 @@
  *
  *     bench-htm-nab BUNDLE DEVICE STREAMS ROWS FILE...
  *
- * The streams take the first ROWS rows of the files that have so many, in turn. With 0 streams, each
- * file is a batch of its own, of at most ROWS rows. */
+ * The streams take the first ROWS rows of the files that have so many, in turn. With 0 streams,
+ * each file is a batch of its own, of at most ROWS rows. */
 #include "runtime/htm/encoders.h"
 #include "tools/htm/bench.h"
 #include "tools/subject/subject.h"
@@ -50,12 +50,13 @@ static bool time_files(job *j, const workbench *bench, char **paths, htm_timing 
     size_t count = 0, words = (size_t)all.rows * ((set->bits + 31) / 32);
     while (paths[count])
         count++;
-    uint32_t *inputs = JOB_NEW(j, uint32_t, count * words);
+    uint32_t *inputs = JOB_NEW(j, uint32_t, count *words);
     all.inputs = inputs;
     double steps = 0, seconds = 0, slowest = INFINITY;
     for (; *paths && j->error.kind == FAULT_NONE; paths++) {
         uint32_t *own = memset(inputs + all.sources * words, 0, words * sizeof *own);
-        htm_timing one = {own, 1, encode_file(j, set, *paths, all.rows, own), 1, .checked_rows = 20};
+        htm_timing one = {own, 1, encode_file(j, set, *paths, all.rows, own), 1,
+                          .checked_rows = 20};
         if (all.streams) {
             all.sources += one.rows == all.rows;
         } else if (one.rows && htm_time_steps(j, bench, &one)) {

@@ -426,7 +426,8 @@ static int stalest(const htm_oracle *o, int first, int stride, int cell)
     return found;
 }
 
-/* Finds a slot for the new segment of each column that has one, in the pool as the step found it. */
+/* Finds a slot for the new segment of each column that has one, in the pool as the step found it.
+ */
 static void find_slots(htm_oracle *o, int *slots)
 {
     for (int column = 0; column < o->columns; column++) {

@@ -24,7 +24,7 @@ static uint32_t least(uint32_t a, uint32_t b)
 static uint8_t *cycle(twin *w, uint32_t rows, uint32_t period, uint32_t noise, uint64_t seed)
 {
     uint32_t bits = w->info->input_bits, on = least(bits / 50 < 8 ? 8 : bits / 50, bits);
-    uint8_t *inputs = JOB_NEW(w->job, uint8_t, (size_t)rows * bits);
+    uint8_t *inputs = JOB_NEW(w->job, uint8_t, (size_t)rows *bits);
     for (uint32_t row = 0; row < rows; row++) {
         htm_scatter(inputs + (size_t)row * bits, bits, on, seed + row % period);
         htm_scatter(inputs + (size_t)row * bits, bits, noise, ~(seed + row));
@@ -137,8 +137,9 @@ static bool streams_come_and_go(trial *t, twin *w)
     const kgen_htm_span first[] = {{1, 9}, {0, 1}}, second[] = {{0, 0}, {2, 5}, {1, 7}};
     const uint8_t *inputs = cycle(w, 12, 3, 1, 3);
     return twin_add_stream(w) && twin_step(w, (kgen_htm_batch){first, 2, 0}, inputs) &&
-           twin_add_stream(w) && twin_step(w, (kgen_htm_batch){second, 3, KGEN_HTM_PACKED}, inputs) &&
-           twin_reset(w, 1) && twin_step(w, (kgen_htm_batch){first, 2, KGEN_HTM_NO_LEARNING}, inputs);
+           twin_add_stream(w) &&
+           twin_step(w, (kgen_htm_batch){second, 3, KGEN_HTM_PACKED}, inputs) && twin_reset(w, 1) &&
+           twin_step(w, (kgen_htm_batch){first, 2, KGEN_HTM_NO_LEARNING}, inputs);
 }
 
 static bool borrowed_pointers(trial *t, twin *w)
@@ -149,17 +150,20 @@ static bool borrowed_pointers(trial *t, twin *w)
     return twin_step_first(w, 8, 0, inputs) && twin_step_first(w, 4, KGEN_HTM_PACKED, inputs);
 }
 
-/* Fills the pool, but for a few slots, with segments of every size on the first columns' cells. Half
- * draw their sources from the first `crowd` columns, and permanences lie near those that matter. */
+/* Fills the pool, but for a few slots, with segments of every size on the first columns' cells.
+ * Half draw their sources from the first `crowd` columns, and permanences lie near those that
+ * matter. */
 static void crowd_pool(twin *w, uint32_t crowd)
 {
     const kgen_htm_info *sizes = w->info;
     kgen_htm_state *state = w->states[0];
     uint32_t cells = sizes->cells_per_column, total = sizes->columns * cells;
     uint32_t slots = least(sizes->max_segments, total * w->config.max_segments_per_cell);
-    uint32_t hosts = least(total, (slots - 1) / w->config.max_segments_per_cell + 1 + crowd * cells);
+    uint32_t hosts =
+        least(total, (slots - 1) / w->config.max_segments_per_cell + 1 + crowd * cells);
     uint32_t connected = (uint32_t)round(w->config.connected_permanence * KGEN_HTM_PERMANENCE_ONE);
-    const uint32_t permanences[] = {1, 40, connected - (connected > 1), connected, connected, 50000};
+    const uint32_t permanences[] = {1,         40,        connected - (connected > 1),
+                                    connected, connected, 50000};
     state->counts.steps = state->counts.learning_steps = 1000;
     for (uint32_t slot = 0; slot < slots; slot++) {
         bool near = slot % (slots / 128 + 2) == 0;
@@ -174,14 +178,15 @@ static void crowd_pool(twin *w, uint32_t crowd)
     }
 }
 
-/* Rows go in and out of the crowded columns, so that segments match, die and are evicted at once. */
+/* Rows go in and out of the crowded columns, so that segments match, die and are evicted at once.
+ */
 static bool full_pool(trial *t, twin *w)
 {
     enum { ROWS = 12 };
     (void)t;
     uint32_t columns = w->info->columns, k = w->info->active_columns, crowd = least(2 * k, columns);
     crowd_pool(w, crowd);
-    uint8_t *inputs = JOB_NEW(w->job, uint8_t, (size_t)ROWS * columns);
+    uint8_t *inputs = JOB_NEW(w->job, uint8_t, (size_t)ROWS *columns);
     for (uint32_t row = 0; row < ROWS; row++)
         htm_scatter(inputs + (size_t)row * columns, row % 4 == 3 ? columns : crowd,
                     row == 6 ? crowd : k, row % 5);
@@ -195,13 +200,14 @@ static bool save_and_resume(trial *t, twin *w)
     void *bytes = NULL;
     size_t size;
     const uint8_t *inputs = cycle(w, 8, 3, 1, 11);
-    bool ok = twin_step_first(w, 8, 0, inputs) &&
-              twin_succeeded(w, kgen_htm_save(w->model, 0, &bytes, &size, &error), &error) &&
-              twin_succeeded(w,
-                             kgen_htm_step(w->model, (kgen_htm_batch){&(kgen_htm_span){0, 2}, 1, 0},
-                                           (kgen_htm_arrays){.inputs = inputs}, &error),
-                             &error) &&
-              twin_succeeded(w, kgen_htm_load(w->model, 0, (kgen_bytes){bytes, size}, &error), &error);
+    bool ok =
+        twin_step_first(w, 8, 0, inputs) &&
+        twin_succeeded(w, kgen_htm_save(w->model, 0, &bytes, &size, &error), &error) &&
+        twin_succeeded(w,
+                       kgen_htm_step(w->model, (kgen_htm_batch){&(kgen_htm_span){0, 2}, 1, 0},
+                                     (kgen_htm_arrays){.inputs = inputs}, &error),
+                       &error) &&
+        twin_succeeded(w, kgen_htm_load(w->model, 0, (kgen_bytes){bytes, size}, &error), &error);
     free(bytes);
     (void)t;
     return ok && twin_step_first(w, 6, 0, inputs);
@@ -209,7 +215,8 @@ static bool save_and_resume(trial *t, twin *w)
 
 /* Schedules and launch plans ----------------------------------------------------------------- */
 
-/* Those for a group a stream that are meant for the device. Others would cost OpenCL a build each. */
+/* Those for a group a stream that are meant for the device. Others would cost OpenCL a build each.
+ */
 static bool every_schedule(trial *t, twin *w)
 {
     const kgen_manifest *manifest = kgen_bundle_manifest(t->bench->bundle);
@@ -305,20 +312,33 @@ static bool has_fixed_count(const kgen_bundle *bundle)
            htm_number(bundle, "spatial_pooler.stimulus_threshold") == 0;
 }
 
-#define CASE(name, applies, ...) {name, applies, run_case, &(const htm_case){.check = __VA_ARGS__}}
+/* Boosting keeps changing the columns that stand for one input. */
+static bool is_unboosted(const kgen_bundle *bundle)
+{
+    return htm_number(bundle, "spatial_pooler.boost_strength") == 0;
+}
+
+#define CASE(name, applies, ...)                   \
+    {                                              \
+        name, applies, run_case, &(const htm_case) \
+        {                                          \
+            .check = __VA_ARGS__                   \
+        }                                          \
+    }
 
 static const verify_case cases[] = {
     CASE("first pools", NULL, first_pools),
     CASE("pooler without learning", NULL, pooler_without_learning),
     CASE("pooler with learning", NULL, pooler_with_learning),
     CASE("k sorted winners", has_fixed_count, sorted_winners),
-    CASE("anomaly decays", NULL, anomaly_decays),
+    CASE("anomaly decays", is_unboosted, anomaly_decays),
     CASE("streams come and go", NULL, streams_come_and_go),
     CASE("borrowed pointers", NULL, borrowed_pointers),
     CASE("save and resume", NULL, save_and_resume),
     CASE("full pool, every schedule", NULL, every_schedule),
+    CASE("fused: k sorted winners", has_fixed_count, sorted_winners, .fused = true),
     CASE("fused: thresholds converge", has_thresholds, thresholds_converge, .fused = true),
-    CASE("fused: anomaly decays", NULL, anomaly_decays, .fused = true),
+    CASE("fused: anomaly decays", is_unboosted, anomaly_decays, .fused = true),
     CASE("fused: full pool, software barrier", NULL, full_pool, .fused = true,
          .software_barrier = true),
     CASE("fused: launch plans", NULL, plans),
@@ -328,7 +348,7 @@ static const verify_case cases[] = {
 static const preset_variant variants[] = {
     {"htm-local",
      0,
-     {"encoders={}", "input_bits=77",
+     {"encoders={}", "input_bits=77", "schedule.group_items=64",
       "spatial_pooler={columns: 203, active_columns: 12, inhibition: local, inhibition_radius: 20, "
       "potential_radius: 25, stimulus_threshold: 2, boost_strength: 3, duty_cycle_period: 20, "
       "min_pct_overlap_duty_cycle: 0.5}",
@@ -337,7 +357,7 @@ static const preset_variant variants[] = {
       "max_new_synapse_count: 8, predicted_segment_decrement: 0.05, repeat_winners: false}"}},
     {"htm-threshold",
      0,
-     {"encoders={}", "input_bits=1024",
+     {"encoders={}", "input_bits=1024", "schedule.group_items=1",
       "spatial_pooler={columns: 128, sparsity: 0.125, inhibition: threshold, "
       "initial_threshold: 0.5, threshold_rate: 0.1}",
       "temporal_memory={cells_per_column: 4, max_segments: 256, max_synapses_per_segment: 16, "

@@ -86,7 +86,7 @@ static size_t packed_bytes(size_t bits)
 static uint8_t *packed(job *j, const uint8_t *bytes, size_t rows, size_t bits)
 {
     size_t padded = 8 * packed_bytes(bits);
-    uint8_t *result = JOB_NEW(j, uint8_t, rows * padded / 8);
+    uint8_t *result = JOB_NEW(j, uint8_t, rows *padded / 8);
     for (size_t row = 0; row < rows; row++)
         for (size_t i = 0; i < padded; i++)
             result[(row * padded + i) / 8] |= (i >= bits || bytes[row * bits + i]) << i % 8;
@@ -95,7 +95,7 @@ static uint8_t *packed(job *j, const uint8_t *bytes, size_t rows, size_t bits)
 
 static uint8_t *unpacked(job *j, const uint8_t *vectors, size_t rows, size_t bits)
 {
-    uint8_t *result = JOB_NEW(j, uint8_t, rows * bits);
+    uint8_t *result = JOB_NEW(j, uint8_t, rows *bits);
     for (size_t row = 0; row < rows; row++)
         for (size_t i = 0; i < bits; i++)
             result[row * bits + i] = vectors[row * packed_bytes(bits) + i / 8] >> i % 8 & 1;
@@ -121,7 +121,8 @@ static kgen_status step_borrowed(twin *w, kgen_htm_batch batch, void *const arra
         status = kgen_buffer_write(bench->stream, owned[0], 0, arrays[0], sizes[0], error);
     if (!status)
         status = kgen_htm_step_buffers(
-            w->model, batch, (kgen_htm_buffers){lent[0], lent[1], lent[2], lent[3], lent[4]}, error);
+            w->model, batch, (kgen_htm_buffers){lent[0], lent[1], lent[2], lent[3], lent[4]},
+            error);
     for (int k = 1; !status && k < ARRAYS; k++)
         status = kgen_buffer_read(bench->stream, owned[k], 0, arrays[k], sizes[k], error);
     kgen_status waited = kgen_stream_wait(bench->stream, status ? NULL : error);
@@ -199,8 +200,8 @@ bool twin_step(twin *w, kgen_htm_batch batch, const uint8_t *inputs)
     for (const kgen_htm_span *s = batch.spans; s < batch.spans + batch.span_count; s++)
         for (uint32_t k = 0; k < s->rows; k++, row++) {
             kgen_htm_state *state = w->states[s->stream];
-            float score = htm_oracle_step(w->oracle, state, batch.flags, inputs + row * bits, active,
-                                          predicted);
+            float score = htm_oracle_step(w->oracle, state, batch.flags, inputs + row * bits,
+                                          active, predicted);
             const char *wrong = check_row(w, row, score, active, predicted);
             if (wrong)
                 return fail_run(w->job,

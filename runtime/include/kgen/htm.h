@@ -59,7 +59,8 @@ typedef struct kgen_htm kgen_htm;
 typedef struct kgen_htm_info {
     uint32_t input_bits, columns, cells_per_column;
     uint32_t active_columns;
-    uint32_t most_active_columns; /* active_columns under global inhibition; else up to 4 times it */
+    uint32_t
+        most_active_columns; /* active_columns under global inhibition; else up to 4 times it */
     uint32_t max_segments, max_synapses_per_segment;
     uint32_t streams;
     uint64_t stream_bytes;         /* of device memory, for each stream */
