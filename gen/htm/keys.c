@@ -117,8 +117,12 @@ static const char *const schedule_kinds[] = {"auto", "streams", "fused", NULL};
 
 #define KEY_WHOLE KEY_INTEGER
 #define RUN_TIME(section, member, kind, value, low, high, text) \
-    {section #member, KEY_##kind,     .fallback = (value),      \
-     .least = (low),  .most = (high), .help = (text)},
+    {HTM_KEY_NAME(section, member),                             \
+     KEY_##kind,                                                \
+     .fallback = (value),                                       \
+     .least = (low),                                            \
+     .most = (high),                                            \
+     .help = (text)},
 #define COMPILED(name, kind, value, low, high, text)                        \
     {name,           KEY_##kind,       .fallback = (value), .least = (low), \
      .most = (high), .compiled = true, .help = (text)}

@@ -32,10 +32,11 @@ kgen_status kgen_htm_defaults(const kgen_bundle *bundle, kgen_htm_config *config
                          "generate one from a spec with `family: htm`",
                          manifest->name, manifest->family);
     double value;
-#define READ(section, member, kind, fallback, least, most, help)                                   \
-    value = htm_parameter(manifest->parameters, manifest->parameter_count, section #member, NULL); \
-    if (check_range(#member, value, least, most, NULL))                                            \
-        return fail_bundle(manifest, section #member, error);                                      \
+#define READ(section, member, kind, fallback, least, most, help)            \
+    value = htm_parameter(manifest->parameters, manifest->parameter_count,  \
+                          HTM_KEY_NAME(section, member), NULL);             \
+    if (check_range(#member, value, least, most, NULL))                     \
+        return fail_bundle(manifest, HTM_KEY_NAME(section, member), error); \
     config->member = (TYPE_##kind)value;
     HTM_RUN_TIME_KEYS(READ)
     return KGEN_OK;

@@ -61,7 +61,7 @@ static uint64_t code_fixed(coder *c, uint64_t value, int bytes)
 static kgen_status code_keys(coder *c, const kgen_htm *model, kgen_error *error)
 {
     const htm_shape *s = &model->shape;
-#define RUN_TIME(section, member, ...) {section #member, model->config.member},
+#define RUN_TIME(section, member, ...) {HTM_KEY_NAME(section, member), model->config.member},
     const struct {
         const char *name;
         double value;

@@ -99,9 +99,8 @@ KGEN_INLINE void test_segment(const context *c, uint slot)
         *marks_at(c, slot, own_chunk(c, k)) = active[k];
     if (member(c) == 0)
         ARRAY(c, MATCHES)
-        [FETCH_ADD(&c->s->match_count, 1u)] =
-            (connected >= c->rules.activation_threshold ? PREDICTS : 0) | potential << SLOT_BITS |
-            slot;
+    [FETCH_ADD(&c->s->match_count, 1u)] =
+        (connected >= c->rules.activation_threshold ? PREDICTS : 0) | potential << SLOT_BITS | slot;
 }
 
 /* Tells the segment's column. The list of candidates is free again, and takes those to be punished.

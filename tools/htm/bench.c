@@ -134,7 +134,7 @@ static uint32_t *metric_rows(job *j, uint32_t bits, uint32_t sources, uint32_t r
     for (uint32_t source = 0; source < sources; source++)
         for (uint32_t row = 0; row < rows; row++, vector += words) {
             double wave = fabs(row % DAY * 2.0 / DAY - 1);
-            double noise = seeded_uniform(source, row) * (source % 8 + 2) / 400.0;
+            double noise = seeded_uniform(source, row) * (source % 8 + 2.0) / 400;
             uint32_t level = (uint32_t)((0.1 + 0.25 * wave + noise) * (bits - clock));
             for (uint32_t k = 0; k < run; k++) {
                 uint32_t hour = clock ? bits - 1 - (row % DAY * clock / DAY + k) % clock : 0;
