@@ -63,7 +63,7 @@ bool file_read(job *j, const char *path, size_t most_bytes, kgen_bytes *contents
     while (total <= most_bytes && !feof(stream) && !ferror(stream))
         total += fwrite(piece, 1, fread(piece, 1, sizeof piece, stream), gathered);
     int failure = ferror(stream) ? errno : 0;
-    if (stream != stdin)
+    if (is_file)
         fclose(stream);
     *contents = (kgen_bytes){text_close(j, &text), total};
 

@@ -1,6 +1,7 @@
 #include "gen/support/files.h"
 #include "tools/formats/state.h"
 
+#include <fcntl.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <string.h>
@@ -27,9 +28,8 @@ static kgen_bytes save(job *j)
 
 static void replace(const void *bytes, size_t size)
 {
-    FILE *stream = fopen(PATH, "wb");
-    assert_true(stream && fwrite(bytes ? bytes : "", 1, size, stream) == size &&
-                fclose(stream) == 0);
+    int file = open(PATH, O_WRONLY | O_TRUNC);
+    assert_true(file >= 0 && write(file, bytes, size) == (ssize_t)size && close(file) == 0);
 }
 
 /* The cause of the refusal, or NULL. No piece that is handed over may be a wrong one. */
