@@ -2,17 +2,11 @@
 #ifndef KGEN_RUNTIME_HTM_MODEL_H
 #define KGEN_RUNTIME_HTM_MODEL_H
 
+#include "runtime/core/try.h"
 #include "templates/htm/keys.h"
 #include "templates/htm/shape.h"
 
 #include <kgen/htm.h>
-
-#define TRY(call)                     \
-    do {                              \
-        kgen_status status_ = (call); \
-        if (status_ != KGEN_OK)       \
-            return status_;           \
-    } while (0)
 
 #define RULE_MEMBER(name) uint32_t name;
 typedef struct {

@@ -38,12 +38,26 @@
       "what those from active cells lose, if a segment matches and its column stays inactive")
 
 /* What the kernel takes of them, in the order of its arguments: `rules` in state.h. */
-#define HTM_RULES(X)                                                                               \
-    X(seed)                                                                                        \
-    X(pooler_connected)                                                                            \
-    X(pooler_gain) X(pooler_loss) X(first_threshold) X(threshold_rise) X(threshold_fall) X(chance) \
-        X(activation_threshold) X(min_threshold) X(new_synapses) X(segments_per_cell) X(initial)   \
-            X(connected) X(gain) X(loss) X(punishment)
+/* clang-format off */
+#define HTM_RULES(X) \
+    X(seed) \
+    X(pooler_connected) \
+    X(pooler_gain) \
+    X(pooler_loss) \
+    X(first_threshold) \
+    X(threshold_rise) \
+    X(threshold_fall) \
+    X(chance) \
+    X(activation_threshold) \
+    X(min_threshold) \
+    X(new_synapses) \
+    X(segments_per_cell) \
+    X(initial) \
+    X(connected) \
+    X(gain) \
+    X(loss) \
+    X(punishment)
+/* clang-format on */
 
 /* The kernel's flags, above those of a batch. */
 enum {

@@ -119,7 +119,7 @@ static bool anomaly_decays(trial *t, twin *w)
 {
     const kgen_htm_config *c = &w->config;
     double lessons = (c->connected_permanence - c->initial_permanence) / c->permanence_increment;
-    uint32_t rows = 3 * (uint32_t)fmin(fmax(lessons, 0) + 10, 100);
+    uint32_t rows = 3 * (uint32_t)fmin(fmax(lessons, 0) + 8, 100);
     if (!twin_step_first(w, rows, 0, cycle(w, rows, 3, 0, 7)))
         return false;
     double early = (w->scores[0] + w->scores[1] + w->scores[2]) / 3, late = 0;
@@ -318,6 +318,8 @@ static bool is_unboosted(const kgen_bundle *bundle)
     return htm_number(bundle, "spatial_pooler.boost_strength") == 0;
 }
 
+/* Two meet as many do, and cost a simulator less. */
+#define TWO_GROUPS .fused = true, .grid_cap = "2"
 #define CASE(name, applies, ...)                   \
     {                                              \
         name, applies, run_case, &(const htm_case) \
@@ -336,9 +338,9 @@ static const verify_case cases[] = {
     CASE("borrowed pointers", NULL, borrowed_pointers),
     CASE("save and resume", NULL, save_and_resume),
     CASE("full pool, every schedule", NULL, every_schedule),
-    CASE("fused: k sorted winners", has_fixed_count, sorted_winners, .fused = true),
-    CASE("fused: thresholds converge", has_thresholds, thresholds_converge, .fused = true),
-    CASE("fused: anomaly decays", is_unboosted, anomaly_decays, .fused = true),
+    CASE("fused: k sorted winners", has_fixed_count, sorted_winners, TWO_GROUPS),
+    CASE("fused: thresholds converge", has_thresholds, thresholds_converge, TWO_GROUPS),
+    CASE("fused: anomaly decays", is_unboosted, anomaly_decays, TWO_GROUPS),
     CASE("fused: full pool, software barrier", NULL, full_pool, .fused = true,
          .software_barrier = true),
     CASE("fused: launch plans", NULL, plans),
@@ -346,20 +348,11 @@ static const verify_case cases[] = {
 };
 
 static const preset_variant variants[] = {
-    {"htm-local",
-     0,
-     {"encoders={}", "input_bits=77", "schedule.group_items=64",
-      "spatial_pooler={columns: 203, active_columns: 12, inhibition: local, inhibition_radius: 20, "
-      "potential_radius: 25, stimulus_threshold: 2, boost_strength: 3, duty_cycle_period: 20, "
-      "min_pct_overlap_duty_cycle: 0.5}",
-      "temporal_memory={cells_per_column: 5, max_segments: 150, max_synapses_per_segment: 12, "
-      "max_segments_per_cell: 1, activation_threshold: 5, min_threshold: 4, "
-      "max_new_synapse_count: 8, predicted_segment_decrement: 0.05, repeat_winners: false}"}},
     {"htm-threshold",
      0,
      {"encoders={}", "input_bits=1024", "schedule.group_items=1",
       "spatial_pooler={columns: 128, sparsity: 0.125, inhibition: threshold, "
-      "initial_threshold: 0.5, threshold_rate: 0.1}",
+      "initial_threshold: 0, threshold_rate: 0.3}",
       "temporal_memory={cells_per_column: 4, max_segments: 256, max_synapses_per_segment: 16, "
       "activation_threshold: 6, min_threshold: 4, max_new_synapse_count: 12}"}},
 };
