@@ -170,7 +170,7 @@ KGEN_INLINE void report_matches(const context *c)
         report_match(c, ARRAY(c, MATCHES)[k]);
     if (LIFTS_COLUMNS && is_pooling(c) && is_learning(c))
         adapt_winners(c, c->team);
-    if ((BOOST_SLOPE || WEAK_SHARE) && is_pooling(c) && is_learning(c))
+    if (BOOST_SLOPE + WEAK_SHARE > 0 && is_pooling(c) && is_learning(c))
         update_duties(c);
 }
 

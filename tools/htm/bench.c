@@ -145,6 +145,30 @@ static uint32_t *metric_rows(job *j, uint32_t bits, uint32_t sources, uint32_t r
     return inputs;
 }
 
+/* Each repeat starts afresh, and must give the scores of the first, which the oracle has checked.
+ */
+static bool time_repeatedly(job *j, const workbench *bench, htm_timing *t)
+{
+    htm_timing fresh = *t;
+    fresh.checked_rows = 0;
+    if (!htm_time_steps(j, bench, t))
+        return false;
+    double sorted[BENCH_REPEATS];
+    for (size_t count = 0; count < BENCH_REPEATS; count++) {
+        htm_timing again = fresh;
+        if (!htm_time_steps(j, bench, &again))
+            return false;
+        if (again.digest != t->digest)
+            return fail_run(j, "two timed runs had the same rows, but got other scores");
+        size_t at = count;
+        for (; at > 0 && sorted[at - 1] > again.steps_per_second; at--)
+            sorted[at] = sorted[at - 1];
+        sorted[at] = again.steps_per_second;
+    }
+    t->steps_per_second = sorted[BENCH_REPEATS / 2];
+    return true;
+}
+
 static bool measure(job *j, const workbench *bench, double copy_bytes_per_second, measurement *m)
 {
     const kgen_bundle *bundle = bench->bundle;
@@ -159,7 +183,7 @@ static bool measure(job *j, const workbench *bench, double copy_bytes_per_second
                     .streams = (uint32_t)htm_number(bundle, "bench.streams"),
                     .checked_rows = (uint32_t)fmin(1 + 2.5e8 / oracle_work, 1000)};
     t.inputs = metric_rows(j, (uint32_t)bits, t.sources, t.rows);
-    if (!htm_time_steps(j, bench, &t))
+    if (!time_repeatedly(j, bench, &t))
         return false;
     /* A step reads and writes the permanences of its winners, whatever else it does. */
     double step_bytes = 2 * sizeof(uint16_t) * bits * fmax(winners, 1);
