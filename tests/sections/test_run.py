@@ -1,6 +1,7 @@
 """`kgen run sections`: treebanks in, tables and states out."""
 
 import collections
+import fcntl
 import random
 import re
 import shutil
@@ -231,6 +232,16 @@ class States(Counting):
         table = self.count("--state", "state", "--set", "word=lemma", "--set", "case=lower")
         self.assertEqual(table, (FIXTURES / "counts-1.tsv").read_text())
         self.assertEqual(self.snapshot()["state"], (FIXTURES / "counts-1.state").read_bytes())
+
+    def test_a_state_that_another_run_holds_is_refused(self):
+        self.write("in", treebank(1, 5))
+        with self.write("state.kgen-lock", "").open() as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            error = self.kgen("run", "sections", "in", "--state", "state", status=1).stderr
+        self.assertIn("another run is using it", error)
+        self.assertNotIn("state", self.snapshot())
+        self.kgen("run", "sections", "in", "--state", "state")
+        self.assertEqual(set(self.snapshot()), {"in", "state"})
 
     def test_failures_leave_the_state_alone(self):
         self.write("in", treebank(8, 200))

@@ -1,6 +1,7 @@
 /* The commands that work on a device: run, and the way into verify and bench. */
 #include "tools/bench/bench.h"
 #include "tools/cli/cli.h"
+#include "tools/formats/state.h"
 #include "tools/subject/text.h"
 #include "tools/verify/verify.h"
 
@@ -116,7 +117,10 @@ bool command_run(job *j, const invocation *call)
                            .report = json_object(),
                            .summary = ""};
     const subject *prepared = prepare(j, call, s, &request);
-    bool ok = prepared && run_on(j, prepared, device, &request);
+    state_lock lock = {0};
+    bool ok = prepared && (!request.state || state_lock_take(j, request.state, &lock)) &&
+              run_on(j, prepared, device, &request);
+    state_lock_release(&lock);
     if (ok)
         report_run(j, kgen_device_describe(device), &request, call->report);
     if (s->family->release)

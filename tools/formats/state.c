@@ -3,9 +3,12 @@
 #include "gen/support/files.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -27,6 +30,42 @@ static uint64_t chain(uint64_t before, uint64_t size, const void *bytes)
 {
     uint64_t sized = XXH64(&size, sizeof size, before);
     return size == NO_MORE_PIECES ? sized : XXH64(bytes, size, sized);
+}
+
+/* Locking ------------------------------------------------------------------------------------ */
+
+/* The state itself cannot carry the lock, since saving replaces it. */
+bool state_lock_take(job *j, const char *state_path, state_lock *lock)
+{
+    if (!file_may_stage(j, state_path))
+        return false;
+    const char *path = job_format(j, "%s.kgen-lock", state_path);
+    while (!lock->path) {
+        int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+        struct stat status;
+        if (descriptor < 0 || flock(descriptor, LOCK_EX | LOCK_NB) != 0 ||
+            fstat(descriptor, &status) != 0) {
+            fail_run(j, "cannot lock %s: %s", state_path,
+                     errno == EWOULDBLOCK ? "another run is using it" : strerror(errno));
+            if (descriptor >= 0)
+                close(descriptor);
+            return advise(j, "wait for any run that uses it, or give this one a state of its own");
+        }
+        if (status.st_nlink > 0)
+            *lock = (state_lock){path, descriptor};
+        else /* its holder has just let go, and removed it */
+            close(descriptor);
+    }
+    return true;
+}
+
+void state_lock_release(state_lock *lock)
+{
+    if (!lock->path)
+        return;
+    unlink(lock->path);
+    close(lock->descriptor);
+    lock->path = NULL;
 }
 
 /* Writing ------------------------------------------------------------------------------------ */

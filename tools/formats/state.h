@@ -14,6 +14,16 @@ typedef struct {
     uint32_t version;   /* of its pieces, from 1: the one that is written, and the newest read */
 } state_kind;
 
+/* Keeps other runs off a state, as they would save over this one's work. It starts as {0}. */
+typedef struct {
+    const char *path; /* of the lock file beside the state; NULL while nothing is held */
+    int descriptor;
+} state_lock;
+
+/* Fails at once if another run holds the state. */
+bool state_lock_take(job *j, const char *state_path, state_lock *lock);
+void state_lock_release(state_lock *lock);
+
 typedef struct {
     FILE *stream; /* an error in writing stays there, where files_commit() finds it */
     uint64_t checksum;
