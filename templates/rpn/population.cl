@@ -49,7 +49,7 @@ KGEN_INLINE population_tasks population_share_out(uint task_count, __global floa
 KGEN_INLINE void population_trim(block_rows values, uint rows)
 {
     if (rows < POPULATION_BLOCK) {
-        FOR_EACH_OWN_ROW (r)
+        FOR_EACH_OWN_ROW(r)
             values[r] = block_first_row() + block_row(r) < rows ? values[r] : 0;
     }
 }
@@ -60,10 +60,10 @@ KGEN_INLINE float population_loss(block_rows values, __global const float *targe
 {
     block_rows terms;
     block_load(terms, targets);
-    FOR_EACH_OWN_ROW (r)
+    FOR_EACH_OWN_ROW(r)
         values[r] -= terms[r];
     population_trim(values, rows);
-    FOR_EACH_OWN_ROW (r)
+    FOR_EACH_OWN_ROW(r)
         terms[r] = loss == POPULATION_MSE ? values[r] * values[r] : fabs(values[r]);
     return block_sum_own(terms);
 }
@@ -74,7 +74,7 @@ KGEN_INLINE void population_write(__global float *first, const block_rows values
         block_store(first, values);
         return;
     }
-    FOR_EACH_OWN_ROW (r)
+    FOR_EACH_OWN_ROW(r)
         if (block_first_row() + block_row(r) < rows)
             first[block_row(r)] = values[r];
 }
@@ -167,7 +167,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK_ITEMS, 1, 1))) void populatio
             s.shares[k * BLOCK_ITEMS] = 0;
         run_program(&s.run, own_steps, entry, values, true);
         tasks.workspace[item] = population_loss(values, table + row, rows_left, loss);
-        FOR_EACH_OWN_ROW (r) {
+        FOR_EACH_OWN_ROW(r) {
             const float sign = values[r] > 0 ? 1.0f : values[r] < 0 ? -1.0f : 0.0f;
             values[r] = loss == POPULATION_MSE ? 2 * values[r] : sign;
         }

@@ -31,7 +31,7 @@ KGEN_INLINE void undo_fetch(const undo_state *s, const block_rows adjoint, uint 
     } else if (place == PLACE_SLOT) {
         block_rows sum;
         block_load(sum, undo_adjoint(s, number));
-        FOR_EACH_OWN_ROW (r)
+        FOR_EACH_OWN_ROW(r)
             sum[r] += adjoint[r];
         block_store(undo_adjoint(s, number), sum);
     }
@@ -46,7 +46,7 @@ KGEN_INLINE bool undo_unrolled(uint operation, block_rows x, block_rows y, const
     case number:                                       \
         if (!(condition))                              \
             return false;                              \
-        FOR_EACH_OWN_ROW (r)                           \
+        FOR_EACH_OWN_ROW(r)                            \
             backward_##name(x + r, y + r, adjoint[r]); \
         return true;
 #define UNROLLED(number, name) UNROLLED_IF(true, number, name)
@@ -67,7 +67,7 @@ KGEN_INLINE void undo_narrow(const undo_state *s, uint operation, block_rows x, 
     block_stage(staged, x);
     block_stage(staged + POPULATION_BLOCK, y);
     block_stage(staged + 2 * POPULATION_BLOCK, adjoint);
-    FOR_EACH_ROW_IN_TURN (r) {
+    FOR_EACH_ROW_IN_TURN(r) {
         __local float *at = staged + block_row(r);
         float left = at[0], right = at[POPULATION_BLOCK];
         switch (operation) {
@@ -87,7 +87,7 @@ KGEN_INLINE void undo_narrow(const undo_state *s, uint operation, block_rows x, 
 
 KGEN_INLINE void undo_wide(const undo_state *s, uint operation, uint slot)
 {
-    FOR_EACH_ROW_IN_TURN (r) {
+    FOR_EACH_ROW_IN_TURN(r) {
         __global const float *slots = s->run.slots + slot * POPULATION_BLOCK + block_row(r);
         switch (operation) {
 #define WIDE(number, name)                                            \

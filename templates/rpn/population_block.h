@@ -36,7 +36,7 @@ KGEN_INLINE uint block_first_row(void)
 #define BLOCK_MOVES(load, store, space)                                                   \
     KGEN_INLINE void load(block_rows rows, space const float *first)                      \
     {                                                                                     \
-        FOR_EACH_OWN_QUAD (q) {                                                           \
+        FOR_EACH_OWN_QUAD(q) {                                                            \
             const float4 quad = ((space const float4 *)first)[q * BLOCK_ITEMS];           \
             rows[4 * q] = quad.x;                                                         \
             rows[4 * q + 1] = quad.y;                                                     \
@@ -46,7 +46,7 @@ KGEN_INLINE uint block_first_row(void)
     }                                                                                     \
     KGEN_INLINE void store(space float *first, const block_rows rows)                     \
     {                                                                                     \
-        FOR_EACH_OWN_QUAD (q)                                                             \
+        FOR_EACH_OWN_QUAD(q)                                                              \
             ((space float4 *)first)[q * BLOCK_ITEMS] =                                    \
                 (float4)(rows[4 * q], rows[4 * q + 1], rows[4 * q + 2], rows[4 * q + 3]); \
     }
@@ -55,19 +55,19 @@ BLOCK_MOVES(block_unstage, block_stage, __local)
 
 KGEN_INLINE void block_fill(block_rows rows, float value)
 {
-    FOR_EACH_OWN_ROW (r)
+    FOR_EACH_OWN_ROW(r)
         rows[r] = value;
 }
 
 KGEN_INLINE void block_copy(block_rows rows, const block_rows from)
 {
-    FOR_EACH_OWN_ROW (r)
+    FOR_EACH_OWN_ROW(r)
         rows[r] = from[r];
 }
 
 KGEN_INLINE void block_swap_if(bool swaps, block_rows a, block_rows b)
 {
-    FOR_EACH_OWN_ROW (r) {
+    FOR_EACH_OWN_ROW(r) {
         const float first = a[r], second = b[r];
         a[r] = swaps ? second : first;
         b[r] = swaps ? first : second;
@@ -88,7 +88,7 @@ KGEN_INLINE float block_fold(float *sums, uint count)
 KGEN_INLINE float block_sum_own(const block_rows rows)
 {
     float sums[BLOCK_QUADS];
-    FOR_EACH_OWN_QUAD (q)
+    FOR_EACH_OWN_QUAD(q)
         sums[q] = (rows[4 * q] + rows[4 * q + 1]) + (rows[4 * q + 2] + rows[4 * q + 3]);
     return block_fold(sums, BLOCK_QUADS);
 }

@@ -53,10 +53,10 @@ KGEN_INLINE void run_keep(run_state *s, const block_rows rows)
 
 #define RUN_QUICK_CASE(k, operand)                                 \
     if (!POPULATION_QUICK_##k##_COMMUTES && bits & STEP_SWAPPED) { \
-        FOR_EACH_OWN_ROW (r)                                       \
+        FOR_EACH_OWN_ROW(r)                                        \
             value[r] = POPULATION_QUICK_##k(operand, value[r]);    \
     } else {                                                       \
-        FOR_EACH_OWN_ROW (r)                                       \
+        FOR_EACH_OWN_ROW(r)                                        \
             value[r] = POPULATION_QUICK_##k(value[r], operand);    \
     }
 #define RUN_QUICK(operand)                    \
@@ -73,7 +73,7 @@ KGEN_INLINE void run_keep(run_state *s, const block_rows rows)
 KGEN_INLINE bool run_all_near(const block_rows angles)
 {
     bool are_near = true;
-    FOR_EACH_OWN_ROW (r)
+    FOR_EACH_OWN_ROW(r)
         are_near &= kgen_is_near_angle(angles[r]);
     return are_near;
 }
@@ -85,7 +85,7 @@ KGEN_INLINE bool run_unrolled(uint operation, block_rows x, const block_rows y)
     switch (operation) {
 #define UNROLLED(number, name)                 \
     case number:                               \
-        FOR_EACH_OWN_ROW (r)                   \
+        FOR_EACH_OWN_ROW(r)                    \
             x[r] = forward_##name(x[r], y[r]); \
         return true;
         FOR_EACH_UNROLLED_OPERATION(UNROLLED)
@@ -94,7 +94,7 @@ KGEN_INLINE bool run_unrolled(uint operation, block_rows x, const block_rows y)
     case number:                             \
         if (!run_all_near(x))                \
             return false;                    \
-        FOR_EACH_OWN_ROW (r)                 \
+        FOR_EACH_OWN_ROW(r)                  \
             x[r] = near_function(x[r]);      \
         return true;
         FOR_EACH_ANGULAR_OPERATION(ANGULAR)
@@ -107,7 +107,7 @@ KGEN_INLINE void run_narrow(const run_state *s, uint operation, block_rows x, co
 {
     block_stage(s->staged, x);
     block_stage(s->staged + POPULATION_BLOCK, y);
-    FOR_EACH_ROW_IN_TURN (r) {
+    FOR_EACH_ROW_IN_TURN(r) {
         __local float *at = s->staged + block_row(r);
         const float left = at[0], right = at[POPULATION_BLOCK];
         float result = 0;
@@ -126,7 +126,7 @@ KGEN_INLINE void run_narrow(const run_state *s, uint operation, block_rows x, co
 
 KGEN_INLINE void run_wide(run_state *s, uint operation, __global float *slots)
 {
-    FOR_EACH_ROW_IN_TURN (r) {
+    FOR_EACH_ROW_IN_TURN(r) {
         bool fails = false;
         switch (operation) {
 #define WIDE(number, name)                            \
@@ -148,7 +148,7 @@ KGEN_INLINE void run_final(run_state *s, population_step step, block_rows value)
     if (operation == OPERATION_SAVE) {
         block_store(slots, value);
     } else if (operation == OPERATION_VERIFY) {
-        FOR_EACH_OWN_ROW (r)
+        FOR_EACH_OWN_ROW(r)
             run_fail_if(s, !(fabs(value[r]) < INFINITY), r);
     } else if (operation != OPERATION_NOTHING) {
         run_wide(s, operation, slots);
@@ -252,7 +252,7 @@ KGEN_INLINE void run_program(run_state *s, __global const population_step *steps
         }
     }
     if (RUN_FAILURE_WORDS > 1 || KGEN_RARELY(s->failed[0])) {
-        FOR_EACH_OWN_ROW (r)
+        FOR_EACH_OWN_ROW(r)
             value[r] = s->failed[r / 32] >> r % 32 & 1 ? NAN : value[r];
     }
 }

@@ -5,14 +5,15 @@
 #define ID ((uint)get_local_id(0))
 
 /* Runs instructions, and stores v20, which starts as 0. They may use v20 to v23 and s20 to s23. */
-#define ASSEMBLY(name, text) \
-    KERNEL(name) \
-    { \
-        __local uint cells[128]; \
-        __asm__ volatile("v_mov_b32 v20, 0\n" text "\n global_store_dword %0, v20, off" \
-                         : \
-                         : "v"(data + ID), "s"(data), "v"(cells + ID) \
-                         : "v20", "v21", "v22", "v23", "s20", "s21", "s22", "s23", "vcc", "memory"); \
+#define ASSEMBLY(name, text)                                                              \
+    KERNEL(name)                                                                          \
+    {                                                                                     \
+        __local uint cells[128];                                                          \
+        __asm__ volatile("v_mov_b32 v20, 0\n" text "\n global_store_dword %0, v20, off"   \
+                         :                                                                \
+                         : "v"(data + ID), "s"(data), "v"(cells + ID)                     \
+                         : "v20", "v21", "v22", "v23", "s20", "s21", "s22", "s23", "vcc", \
+                           "memory");                                                     \
     }
 
 #define LOAD(register) "global_load_dword " register ", %0, off\n"
@@ -36,7 +37,8 @@ ASSEMBLY(later_load_not_awaited, LOAD("v21") LOAD("v20") "s_waitcnt vmcnt(1)")
 ASSEMBLY(wrong_counter, LOAD("v20") "s_waitcnt lgkmcnt(0)")
 ASSEMBLY(overwritten_before_arrival, LOAD("v21") "v_mov_b32 v21, 0")
 ASSEMBLY(local_load_not_awaited, LOCAL_LOAD("v20") "s_waitcnt vmcnt(0)")
-ASSEMBLY(scalar_loads_overtake, SCALAR_LOAD("s20") SCALAR_LOAD("s21") "s_waitcnt lgkmcnt(1)\n v_mov_b32 v20, s20")
+ASSEMBLY(scalar_loads_overtake,
+         SCALAR_LOAD("s20") SCALAR_LOAD("s21") "s_waitcnt lgkmcnt(1)\n v_mov_b32 v20, s20")
 ASSEMBLY(scalar_load_overtakes_local, LOCAL_LOAD("v20") SCALAR_LOAD("s21") "s_waitcnt lgkmcnt(1)")
 ASSEMBLY(sound_earlier_load, LOAD("v20") LOAD("v21") "s_waitcnt vmcnt(1)")
 ASSEMBLY(sound_loads_in_order, LOAD("v20") LOAD("v20") "s_waitcnt vmcnt(0)")

@@ -46,22 +46,54 @@ static uint interpret(uint seed)
         uint *top = &stack[program >> 8 & (STACK_DEPTH - 1)];
         const uint a = *top, b = stack[step % STACK_DEPTH];
         switch (program % 16) {
-        case 0: *top = a + b; break;
-        case 1: *top = a / (b % 1000 + 1); break;
-        case 2: *top = (uint)((int)a % (int)(b % 77 + 2)); break;
-        case 3: *top = a << b % 32 | b >> 27; break;
-        case 4: *top = (uint)((int)a >> b % 32); break;
-        case 5: *top = (uint)((signed char)a * (short)b); break;
-        case 6: *top = (uint)(program / (b | 1ul << 20)); break;
-        case 7: *top = (int)a < (int)b ? a ^ step : b - a; break;
-        case 8: *top = (uint)(sqrt((float)a) * 1000.0f); break;
-        case 9: *top = (uint)(long)floor((double)(int)a / ((double)b + 1.5)); break;
-        case 10: *top = (uint)(int)rint(fabs(r.reals[a % 3]) / 3.0f); break;
-        case 11: *top = (a >> 5 & 0x3FF) | (b & 0xFF00) << 16; break;
-        case 12: *top = (uint)((ulong)a * b >> 32) + (a != 0); break;
-        case 13: r = updated(r, top); break;
-        case 14: while (*top % 4) *top /= 3; break;
-        default: continue;
+        case 0:
+            *top = a + b;
+            break;
+        case 1:
+            *top = a / (b % 1000 + 1);
+            break;
+        case 2:
+            *top = (uint)((int)a % (int)(b % 77 + 2));
+            break;
+        case 3:
+            *top = a << b % 32 | b >> 27;
+            break;
+        case 4:
+            *top = (uint)((int)a >> b % 32);
+            break;
+        case 5:
+            *top = (uint)((signed char)a * (short)b);
+            break;
+        case 6:
+            *top = (uint)(program / (b | 1ul << 20));
+            break;
+        case 7:
+            *top = (int)a < (int)b ? a ^ step : b - a;
+            break;
+        case 8:
+            *top = (uint)(sqrt((float)a) * 1000.0f);
+            break;
+        case 9:
+            *top = (uint)(long)floor((double)(int)a / ((double)b + 1.5));
+            break;
+        case 10:
+            *top = (uint)(int)rint(fabs(r.reals[a % 3]) / 3.0f);
+            break;
+        case 11:
+            *top = (a >> 5 & 0x3FF) | (b & 0xFF00) << 16;
+            break;
+        case 12:
+            *top = (uint)((ulong)a * b >> 32) + (a != 0);
+            break;
+        case 13:
+            r = updated(r, top);
+            break;
+        case 14:
+            while (*top % 4)
+                *top /= 3;
+            break;
+        default:
+            continue;
         }
         *top += step;
     }

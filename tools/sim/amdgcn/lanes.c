@@ -45,7 +45,7 @@ const amd_shuffle *amd_take_shuffle(amd_line *line)
         long banks = amd_take_number(line, "bank_mask", 0xf);
         amd_shuffle *shuffle = JOB_NEW(line->job, amd_shuffle, 1);
         shuffle->fills_with_zero = amd_take_modifier(line, "bound_ctrl") != NULL;
-        AMD_EACH_LANE (lane) {
+        AMD_EACH_LANE(lane) {
             shuffle->from[lane] = (int8_t)controls[i].source((int)lane, n);
             sim_lanes enabled = rows >> lane / ROW_LANES & banks >> lane % ROW_LANES / BANK_LANES;
             shuffle->enabled |= (enabled & 1) << lane;
@@ -95,7 +95,7 @@ static sim_wave_status exchange(amd_wave *w, const amd_instruction *in, unsigned
 {
     amd_words values = {0}, unwritten = {0};
     sim_lanes active = amd_exec(w);
-    SIM_FOR_EACH_LANE (lane, active) {
+    SIM_FOR_EACH_LANE(lane, active) {
         if (from[lane] >= 0 && active >> from[lane] & 1) {
             values[lane] = amd_vector(w, data)[from[lane]];
             unwritten[lane] = unwritten_in_lane(w, data, from[lane]);
@@ -116,7 +116,7 @@ static int addressed_lane(amd_wave *w, const amd_instruction *in, unsigned lane)
 static sim_wave_status pull(amd_wave *w, const amd_instruction *in)
 {
     int from[AMD_LANES];
-    AMD_EACH_LANE (lane)
+    AMD_EACH_LANE(lane)
         from[lane] = addressed_lane(w, in, lane);
     return exchange(w, in, in->source[0][1].first, from, w->unwritten[in->source[0][0].first]);
 }
@@ -125,7 +125,7 @@ static sim_wave_status push(amd_wave *w, const amd_instruction *in)
 {
     int from[AMD_LANES];
     memset(from, -1, sizeof from);
-    SIM_FOR_EACH_LANE (lane, amd_exec(w))
+    SIM_FOR_EACH_LANE(lane, amd_exec(w))
         from[addressed_lane(w, in, lane)] = (int)lane;
     bool doubtful = w->unwritten[in->source[0][0].first] & amd_exec(w);
     return exchange(w, in, in->source[0][1].first, from, doubtful ? UINT64_MAX : 0);

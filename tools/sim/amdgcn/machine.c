@@ -67,7 +67,7 @@ static void give_item_ids(amd_wave *w, const hsaco_descriptor *d)
     uint32_t kept = (UINT64_C(1) << ITEM_ID_BITS * d->item_id_dimensions) - 1;
     uint32_t id[3];
     sim_thread_id(w->wave, 0, id);
-    AMD_EACH_LANE (lane) {
+    AMD_EACH_LANE(lane) {
         w->vectors[0][lane] = (id[0] | id[1] << ITEM_ID_BITS | id[2] << 2 * ITEM_ID_BITS) & kept;
         for (int axis = 0; axis < 3 && ++id[axis] == size[axis]; axis++)
             id[axis] = 0;

@@ -15,7 +15,7 @@ SIM_INLINE void read_numbers(amd_wave *w, const amd_operand *o, uint64_t *restri
     static const amd_words zeros;
     const uint32_t *low = o->words > 0 ? amd_vector(w, o->first) : zeros;
     const uint32_t *high = o->words > 1 ? amd_vector(w, o->first + 1) : zeros;
-    AMD_EACH_LANE (lane)
+    AMD_EACH_LANE(lane)
         numbers[lane] = amd_join(low[lane], high[lane]);
 }
 
@@ -27,14 +27,14 @@ static bool find_unwritten_bytes(amd_wave *w, const sim_access *access, unsigned
     amd_words bits = {0}, unused, spread;
     uint64_t addresses[AMD_LANES];
     for (unsigned byte = 0; byte < MIN(access->size, WORD_BYTES); byte++) {
-        AMD_EACH_LANE (lane)
+        AMD_EACH_LANE(lane)
             addresses[lane] = access->addresses[lane] + word * WORD_BYTES + byte;
         sim_lanes unwritten = 0;
         if (!sim_load(w->wave, &(sim_access){access->space, lanes, addresses, 1, 1},
                       (uint32_t *[]){unused}, &unwritten))
             return false;
         amd_spread(unwritten, spread);
-        AMD_EACH_LANE (lane)
+        AMD_EACH_LANE(lane)
             bits[lane] |= spread[lane] & 0xffu << 8 * byte;
     }
     amd_set_unwritten(w, number, lanes, bits);
@@ -58,7 +58,7 @@ SIM_INLINE bool load(amd_wave *w, const amd_memory_row *row, const amd_operand *
     }
     if (row->transfer == AMD_LOAD_SIGNED) {
         uint32_t *loaded = amd_vector(w, target->first);
-        SIM_FOR_EACH_LANE (lane, access->lanes)
+        SIM_FOR_EACH_LANE(lane, access->lanes)
             loaded[lane] = (uint32_t)sign_extend(loaded[lane], 8 * row->bytes);
     }
     return true;
@@ -71,7 +71,7 @@ static sim_lanes unwritten_in_part(const amd_wave *w, unsigned number, uint32_t 
 {
     amd_words bits;
     amd_get_unwritten(w, number, bits);
-    AMD_EACH_LANE (lane)
+    AMD_EACH_LANE(lane)
         bits[lane] = space == SIM_GLOBAL ? bits[lane] & stored : (bits[lane] & stored) == stored;
     return amd_collect(bits);
 }
@@ -91,7 +91,7 @@ SIM_INLINE bool store(amd_wave *w, const amd_memory_row *row, const amd_operand 
     }
     amd_words upper;
     if (shift) {
-        AMD_EACH_LANE (lane)
+        AMD_EACH_LANE(lane)
             upper[lane] = amd_vector(w, data->first)[lane] >> shift;
         words[0] = upper;
     }
@@ -113,7 +113,7 @@ static bool update(amd_wave *w, const amd_instruction *in, const sim_access *acc
     if (!sim_update(w->wave, access, &atomic))
         return false;
     for (unsigned i = 0, number = in->target[0].first; i < in->target[0].words; i++, number++) {
-        SIM_FOR_EACH_LANE (lane, access->lanes)
+        SIM_FOR_EACH_LANE(lane, access->lanes)
             amd_vector(w, number)[lane] = (uint32_t)(old[lane] >> 32 * i);
         w->unwritten[number] = (w->unwritten[number] & ~access->lanes) | atomic.old_unwritten;
         w->partly[number] &= ~access->lanes;
@@ -140,7 +140,7 @@ static bool access_flat(amd_wave *w, const amd_instruction *in, uint64_t *addres
 {
     const amd_memory_row *row = in->row;
     sim_lanes lanes[AMD_FLAT] = {0};
-    SIM_FOR_EACH_LANE (lane, amd_exec(w)) {
+    SIM_FOR_EACH_LANE(lane, amd_exec(w)) {
         uint64_t aperture = addresses[lane] >> 32 << 32;
         sim_space space = aperture == AMD_LOCAL_APERTURE     ? SIM_LOCAL
                           : aperture == AMD_PRIVATE_APERTURE ? SIM_PRIVATE
@@ -175,7 +175,7 @@ SIM_VECTORISED static bool access_memory(amd_wave *w, const amd_instruction *in)
         in->segment == SIM_LOCAL || in->segment == SIM_PRIVATE ? UINT32_MAX : UINT64_MAX;
     for (unsigned part = 0; part < in->parts; part++) {
         uint64_t start = amd_scalar(w, base) + in->immediate[part];
-        AMD_EACH_LANE (lane)
+        AMD_EACH_LANE(lane)
             addresses[lane] = (start + offsets[lane]) & kept;
         if (in->segment == AMD_FLAT)
             return access_flat(w, in, addresses);

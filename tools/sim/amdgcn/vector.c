@@ -12,7 +12,7 @@ typedef struct {
 
 SIM_INLINE void broadcast(uint32_t *words, uint32_t value)
 {
-    AMD_EACH_LANE (lane)
+    AMD_EACH_LANE(lane)
         words[lane] = value;
 }
 
@@ -41,7 +41,7 @@ static bool has_source(const amd_shuffle *shuffle, sim_lanes active, unsigned la
 static sim_lanes enabled_lanes(const amd_shuffle *shuffle, sim_lanes active)
 {
     sim_lanes fed = 0;
-    AMD_EACH_LANE (lane)
+    AMD_EACH_LANE(lane)
         fed |= (sim_lanes)(shuffle->fills_with_zero || has_source(shuffle, active, lane)) << lane;
     return active & fed & shuffle->enabled;
 }
@@ -50,7 +50,7 @@ static const uint32_t *shuffled(const amd_shuffle *shuffle, sim_lanes active, co
                                 uint32_t *room)
 {
     amd_words moved;
-    AMD_EACH_LANE (lane)
+    AMD_EACH_LANE(lane)
         moved[lane] = has_source(shuffle, active, lane) ? words[shuffle->from[lane]] : 0;
     return memcpy(room, moved, sizeof moved);
 }
@@ -59,7 +59,7 @@ SIM_INLINE void take_field(const amd_operand *o, const uint32_t *words, uint32_t
 {
     unsigned above = 32 - o->field_bits - o->field_shift, unused = 32 - o->field_bits;
     uint32_t kept = o->extends ? UINT32_MAX : UINT32_MAX >> unused;
-    AMD_EACH_LANE (lane)
+    AMD_EACH_LANE(lane)
         room[lane] = (uint32_t)((int32_t)(words[lane] << above) >> unused) & kept;
 }
 
@@ -72,13 +72,13 @@ SIM_INLINE const uint32_t *modified(const amd_operand *o, plane p, const uint32_
         words = room;
     }
     if (p == VALUES && o->widens)
-        AMD_EACH_LANE (lane)
+        AMD_EACH_LANE(lane)
             room[lane] = bits_of_float((float)(amd_number){room[lane]}.half);
     if (p != VALUES || !(o->absolute || o->negated))
         return words;
     uint32_t sign = amd_type_bits(o->type) == 16 ? 1u << 15 : 1u << 31;
     uint32_t kept = o->absolute ? ~sign : UINT32_MAX, flipped = o->negated ? sign : 0;
-    AMD_EACH_LANE (lane)
+    AMD_EACH_LANE(lane)
         room[lane] = (words[lane] & kept) ^ flipped;
     return room;
 }
@@ -131,12 +131,12 @@ SIM_INLINE void spoil_whole_lanes(const amd_instruction *in, const amd_operand *
     for (unsigned s = 0; s < AMD_SOURCES && sources[s].words; s++) {
         uint32_t used = (uint32_t)low_bits(amd_type_bits(sources[s].type));
         for (unsigned i = 0; i < words_a_lane(&sources[s]); i++)
-            AMD_EACH_LANE (lane)
+            AMD_EACH_LANE(lane)
                 any[lane] |= bits->word[s][i][lane] & used;
     }
     uint32_t spoilt = in->target[0].type == AMD_F16 ? UINT16_MAX : UINT32_MAX;
     for (unsigned i = 0; i < AMD_OUTPUT_WORDS; i++)
-        AMD_EACH_LANE (lane)
+        AMD_EACH_LANE(lane)
             unwritten->word[i][lane] = any[lane] ? spoilt : 0;
 }
 
@@ -159,7 +159,7 @@ SIM_VECTORISED static void trace_unwritten(amd_wave *w, const amd_instruction *i
             for (unsigned i = 0; i < words_a_lane(&sources[s]); i++) {
                 uint32_t pattern = (uint32_t)(amd_probe_pattern(probe, s) >> 32 * i);
                 const uint32_t *value = values->word[s][i], *open = bits.inputs.word[s][i];
-                AMD_EACH_LANE (lane)
+                AMD_EACH_LANE(lane)
                     other.room[s][i][lane] = (value[lane] & ~open[lane]) | (pattern & open[lane]);
                 other.inputs.word[s][i] = other.room[s][i];
             }
@@ -167,7 +167,7 @@ SIM_VECTORISED static void trace_unwritten(amd_wave *w, const amd_instruction *i
         row->compute(&other.inputs, &changed);
         for (unsigned i = 0; i < AMD_OUTPUT_WORDS; i++)
             if (has_output(in, i))
-                AMD_EACH_LANE (lane)
+                AMD_EACH_LANE(lane)
                     unwritten->word[i][lane] |= changed.word[i][lane] ^ results->word[i][lane];
     }
 }
@@ -177,7 +177,7 @@ static void clamp(amd_type type, amd_outputs *out)
 {
     uint64_t one = type == AMD_F16 ? 0x3c00 : type == AMD_F32 ? 0x3f800000 : 0x3ff0000000000000;
     uint64_t infinity = one | one << 1;
-    AMD_EACH_LANE (lane) {
+    AMD_EACH_LANE(lane) {
         uint64_t bits = amd_join(out->word[0][lane], type == AMD_F64 ? out->word[1][lane] : 0);
         bits = bits > infinity ? 0 : MIN(bits, one);
         out->word[0][lane] = (uint32_t)bits;
@@ -191,7 +191,7 @@ SIM_INLINE void place_field(const amd_operand *o, const uint32_t *old, uint32_t 
     unsigned unused = 32 - o->field_bits;
     uint32_t field = UINT32_MAX >> unused << o->field_shift;
     uint32_t taken = o->extends ? UINT32_MAX : field, kept = o->preserves ? ~field : 0;
-    AMD_EACH_LANE (lane) {
+    AMD_EACH_LANE(lane) {
         uint32_t extended = (uint32_t)((int32_t)(words[lane] << unused) >> unused);
         words[lane] = (extended << o->field_shift & taken) | (old[lane] & kept);
     }

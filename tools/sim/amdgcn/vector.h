@@ -96,7 +96,7 @@ SIM_INLINE uint32_t bits_of_float(float value)
     SIM_VECTORISED static void name(const amd_inputs *restrict inputs, amd_outputs *restrict out) \
     {                                                                                             \
         const amd_inputs in = *inputs;                                                            \
-        _Pragma("GCC unroll 1") AMD_EACH_LANE (lane)                                              \
+        _Pragma("GCC unroll 1") AMD_EACH_LANE(lane)                                               \
         {                                                                                         \
             __auto_type a = AMD_READ_##A(in.word[0], lane);                                       \
             __auto_type b = AMD_READ_##B(in.word[1], lane);                                       \

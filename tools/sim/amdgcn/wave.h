@@ -154,7 +154,7 @@ SIM_INLINE void amd_blend(uint32_t *restrict to, const uint32_t *restrict from, 
     }
     amd_words taken;
     amd_spread(lanes, taken);
-    AMD_EACH_LANE (lane)
+    AMD_EACH_LANE(lane)
         to[lane] = (from[lane] & taken[lane]) | (to[lane] & ~taken[lane]);
 }
 
@@ -171,7 +171,7 @@ SIM_INLINE void amd_set_unwritten(amd_wave *w, unsigned number, sim_lanes lanes,
                                   const uint32_t *bits)
 {
     amd_words written;
-    AMD_EACH_LANE (lane)
+    AMD_EACH_LANE(lane)
         written[lane] = ~bits[lane];
     sim_lanes some = amd_collect(bits) & lanes, partly = some & amd_collect(written);
     w->unwritten[number] = (w->unwritten[number] & ~lanes) | some;

@@ -41,7 +41,7 @@ SIM_INLINE extent measure(const sim_access *access)
         e.highest = run[e.lane_count - 1];
         return e;
     }
-    SIM_FOR_EACH_LANE (lane, access->lanes) {
+    SIM_FOR_EACH_LANE(lane, access->lanes) {
         uint64_t address = access->addresses[lane];
         e.lowest = address < e.lowest ? address : e.lowest;
         e.highest = address > e.highest ? address : e.highest;
@@ -142,7 +142,7 @@ SIM_INLINE sim_lanes gather(const placement *p, const sim_access *access, size_t
     const uint8_t *bytes = p->allocation->bytes + skip;
     const uint8_t *written = p->allocation->all_written ? NULL : p->allocation->written + skip;
     sim_lanes unwritten = 0;
-    SIM_FOR_EACH_LANE (lane, access->lanes) {
+    SIM_FOR_EACH_LANE(lane, access->lanes) {
         size_t offset = offset_of(p, access, lane);
         uint32_t word = 0;
         memcpy(&word, bytes + offset, size);
@@ -160,7 +160,7 @@ SIM_INLINE void scatter(const placement *p, const sim_access *access, size_t ski
 {
     uint8_t *bytes = p->allocation->bytes + skip;
     uint8_t *written = p->allocation->all_written ? NULL : p->allocation->written + skip;
-    SIM_FOR_EACH_LANE (lane, access->lanes) {
+    SIM_FOR_EACH_LANE(lane, access->lanes) {
         size_t offset = offset_of(p, access, lane);
         uint32_t marks = unwritten >> lane & 1 ? 0 : WRITTEN_WORD;
         if (written)
@@ -240,7 +240,7 @@ bool sim_load(sim_wave *wave, const sim_access *access, uint32_t *const words[],
     verdict outcome = access->lanes ? load(wave, access, words, unwritten) : PLACED;
     if (outcome != SPANS_ALLOCATIONS)
         return outcome == PLACED;
-    SIM_FOR_EACH_LANE (lane, access->lanes) {
+    SIM_FOR_EACH_LANE(lane, access->lanes) {
         sim_access single = one_lane(access, lane);
         if (load(wave, &single, words, unwritten) == REFUSED)
             return false;
@@ -254,7 +254,7 @@ bool sim_store(sim_wave *wave, const sim_access *access, const uint32_t *const w
     verdict outcome = access->lanes ? store(wave, access, words, unwritten) : PLACED;
     if (outcome != SPANS_ALLOCATIONS)
         return outcome == PLACED;
-    SIM_FOR_EACH_LANE (lane, access->lanes) {
+    SIM_FOR_EACH_LANE(lane, access->lanes) {
         sim_access single = one_lane(access, lane);
         if (store(wave, &single, words, unwritten) == REFUSED)
             return false;
@@ -307,7 +307,7 @@ static bool update_lane(sim_wave *wave, const sim_access *access, sim_atomic *at
 bool sim_update(sim_wave *wave, const sim_access *access, sim_atomic *atomic)
 {
     atomic->old_unwritten = 0;
-    SIM_FOR_EACH_LANE (lane, access->lanes) {
+    SIM_FOR_EACH_LANE(lane, access->lanes) {
         sim_access single = one_lane(access, lane);
         single.alignment = access->size;
         if (!update_lane(wave, &single, atomic, lane))

@@ -184,7 +184,7 @@ SIM_VECTORISED static bool record(sim_history *history, sim_wave *wave, const si
                          (unsigned)__builtin_popcountll(access->lanes), direction))
             return true;
     }
-    SIM_FOR_EACH_LANE (lane, access->lanes)
+    SIM_FOR_EACH_LANE(lane, access->lanes)
         if (!record_lane(history, view, wave, lane, access, first_stamp + lane, direction))
             return false;
     return true;

@@ -68,7 +68,7 @@ ESTIMATE(reciprocal_root_of_double, relative(1 / sqrt(a), 2 * DBL_EPSILON))
 
 PTX_COMPUTATION(approximate_float)
 {
-    SIM_FOR_EACH_LANE (lane, warp->active) {
+    SIM_FOR_EACH_LANE(lane, warp->active) {
         ptx_estimate e =
             warp->current->form->row->estimate(PTX_LANE(float, first), PTX_LANE(float, second));
         ((uint32_t *)result)[lane] =
@@ -78,7 +78,7 @@ PTX_COMPUTATION(approximate_float)
 
 PTX_COMPUTATION(approximate_double)
 {
-    SIM_FOR_EACH_LANE (lane, warp->active) {
+    SIM_FOR_EACH_LANE(lane, warp->active) {
         ptx_estimate e = warp->current->form->row->estimate(PTX_LANE(double, first), 0);
         ((double *)result)[lane] = sim_approximate_double(warp->wave->seed, e.exact, e.error);
     }

@@ -9,7 +9,7 @@ static bool find_members(ptx_warp *warp, const ptx_instruction *in, ptx_slot mem
     const uint32_t *masks = ptx_source(warp, last);
     if (!sim_require_written(warp->wave, ptx_unwritten_source(warp, last), "a mask of lanes"))
         return false;
-    PTX_EACH_LANE (lane)
+    PTX_EACH_LANE(lane)
         members[lane] = masks[lane] & warp->active;
     for (uint32_t left = warp->active; left;) {
         unsigned leader = sim_lowest_lane(left);
@@ -17,7 +17,7 @@ static bool find_members(ptx_warp *warp, const ptx_instruction *in, ptx_slot mem
             return sim_fail(warp->wave, leader, SIM_FAULT_BARRIER,
                             "divergent exchange: the mask 0x%08x lacks its own lane",
                             masks[leader]);
-        SIM_FOR_EACH_LANE (lane, members[leader])
+        SIM_FOR_EACH_LANE(lane, members[leader])
             if (masks[lane] != masks[leader])
                 return sim_fail(
                     warp->wave, lane, SIM_FAULT_BARRIER,
@@ -39,7 +39,7 @@ static bool active_mask(ptx_warp *warp, const ptx_instruction *in)
 {
     (void)in;
     ptx_slot masks;
-    PTX_EACH_LANE (lane)
+    PTX_EACH_LANE(lane)
         masks[lane] = warp->active;
     ptx_set_result(warp, 0, masks, 0);
     return true;
@@ -72,7 +72,7 @@ static bool shuffle(ptx_warp *warp, const ptx_instruction *in, shuffle_mode mode
                    *bounds = ptx_source(warp, 2);
     uint32_t unsure = ptx_unwritten_source(warp, 1) | ptx_unwritten_source(warp, 2);
     uint32_t written = ~ptx_unwritten_source(warp, 0), unwritten = unsure;
-    SIM_FOR_EACH_LANE (lane, warp->active) {
+    SIM_FOR_EACH_LANE(lane, warp->active) {
         int other = partner(mode, (int)lane, operands[lane], bounds[lane]);
         unsigned from = other < 0 ? (unsigned)lane : (unsigned)other;
         values[lane] = offered[from];
@@ -106,7 +106,7 @@ static bool summarise(ptx_warp *warp, const ptx_instruction *in, summary *summar
     if (!find_members(warp, in, members))
         return false;
     uint32_t unwritten = 0;
-    SIM_FOR_EACH_LANE (lane, warp->active) {
+    SIM_FOR_EACH_LANE(lane, warp->active) {
         values[lane] = summary_of(warp, members[lane], lane);
         unwritten |= (uint32_t)((ptx_unwritten_source(warp, 0) & members[lane]) != 0) << lane;
     }
@@ -124,7 +124,7 @@ static uint32_t matching(const ptx_warp *warp, uint32_t members, unsigned own)
     const uint32_t *words = ptx_source(warp, 0);
     size_t width = warp->current->form->type->bits / 32;
     uint32_t lanes = 0;
-    SIM_FOR_EACH_LANE (lane, members)
+    SIM_FOR_EACH_LANE(lane, members)
         lanes |= (uint32_t)!memcmp(words + lane * width, words + own * width, width * sizeof *words)
                  << lane;
     return lanes;
@@ -134,7 +134,7 @@ static uint32_t reduced(const ptx_warp *warp, uint32_t members)
 {
     const uint32_t *words = ptx_source(warp, 0);
     uint32_t total = words[sim_lowest_lane(members)];
-    SIM_FOR_EACH_LANE (lane, members & (members - 1))
+    SIM_FOR_EACH_LANE(lane, members & (members - 1))
         total = (uint32_t)warp->current->form->row->combine(total, words[lane], 0, sizeof total);
     return total;
 }

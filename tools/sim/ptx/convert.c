@@ -141,7 +141,7 @@ static uint64_t converted(uint64_t bits, const ptx_form *form)
 PTX_COMPUTATION(convert)
 {
     const ptx_form *form = warp->current->form;
-    SIM_FOR_EACH_LANE (lane, warp->active) {
+    SIM_FOR_EACH_LANE(lane, warp->active) {
         uint64_t bits =
             form->type->bits == 64 ? PTX_LANE(uint64_t, first) : PTX_LANE(uint32_t, first);
         if (form->first_type->bits == 64)

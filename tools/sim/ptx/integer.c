@@ -100,7 +100,7 @@ PAIRED(greatest_unsigned_pairs, uint16_t, GREATER)
     PTX_COMPUTATION(name)                                                    \
     {                                                                        \
         uint32_t *carries = (uint32_t *)((char *)result + PTX_RESULT_BYTES); \
-        PTX_EACH_LANE (lane) {                                               \
+        PTX_EACH_LANE(lane) {                                                \
             wide total = (wide)PTX_LANE(word, first) operator PTX_LANE(      \
                 word, second) operator PTX_LANE(uint32_t, third);            \
             ((word *)result)[lane] = (word)total;                            \
@@ -238,7 +238,7 @@ PTX_COMPUTE(join_words, uint64_t, uint32_t, uint32_t, FUNNEL)
     PTX_LANE_LOOP PTX_COMPUTATION(name)                                          \
     {                                                                            \
         uint32_t *low = result, *high = low + PTX_RESULT_BYTES / sizeof *low;    \
-        PTX_EACH_LANE (lane) {                                                   \
+        PTX_EACH_LANE(lane) {                                                    \
             low[lane] = (uint32_t)PTX_LANE(word, first);                         \
             high[lane] = (uint32_t)(PTX_LANE(word, first) >> BITS_OF(word) / 2); \
         }                                                                        \

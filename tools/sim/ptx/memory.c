@@ -18,13 +18,13 @@ typedef struct {
 PTX_LANE_LOOP static void add_offset(uint64_t *restrict addresses, const uint64_t *bases,
                                      uint64_t offset)
 {
-    PTX_EACH_LANE (lane)
+    PTX_EACH_LANE(lane)
         addresses[lane] = bases[lane] + offset;
 }
 
 static void sort_generic(request *r, uint32_t active)
 {
-    SIM_FOR_EACH_LANE (lane, active) {
+    SIM_FOR_EACH_LANE(lane, active) {
         uint64_t window = r->addresses[lane] & -PTX_WINDOW_BYTES;
         sim_space space = window == PTX_SHARED_WINDOW  ? SIM_LOCAL
                           : window == PTX_LOCAL_WINDOW ? SIM_PRIVATE
@@ -68,7 +68,7 @@ static bool read_arguments(ptx_warp *warp, const request *r, uint32_t *const wor
 {
     uint64_t previous = 0;
     uint32_t value[MOST_WORDS] = {0};
-    SIM_FOR_EACH_LANE (lane, warp->active) {
+    SIM_FOR_EACH_LANE(lane, warp->active) {
         if (r->addresses[lane] != previous || !previous) {
             previous = r->addresses[lane];
             uint64_t offset = previous - PTX_ARGUMENTS_ADDRESS;
@@ -126,7 +126,7 @@ static bool load_words(ptx_warp *warp, const ptx_instruction *in)
 PTX_LANE_LOOP static void join_words(uint64_t *restrict values, const uint32_t *low,
                                      const uint32_t *high)
 {
-    PTX_EACH_LANE (lane)
+    PTX_EACH_LANE(lane)
         values[lane] = (uint64_t)high[lane] << 32 | low[lane];
 }
 
@@ -135,7 +135,7 @@ PTX_LANE_LOOP static void extract(uint32_t *restrict values, const uint32_t *wor
 {
     uint32_t mask = (UINT32_C(1) << type->bits) - 1;
     uint32_t sign = (uint32_t)(type->kind == PTX_SIGNED) << (type->bits - 1);
-    PTX_EACH_LANE (lane)
+    PTX_EACH_LANE(lane)
         values[lane] = ((words[lane] >> shift & mask) ^ sign) - sign;
 }
 
@@ -170,7 +170,7 @@ static bool load(ptx_warp *warp, const ptx_instruction *in)
 PTX_LANE_LOOP static void split_words(uint32_t *restrict low, uint32_t *restrict high,
                                       const uint64_t *values)
 {
-    PTX_EACH_LANE (lane) {
+    PTX_EACH_LANE(lane) {
         low[lane] = (uint32_t)values[lane];
         high[lane] = (uint32_t)(values[lane] >> 32);
     }
@@ -181,7 +181,7 @@ PTX_LANE_LOOP static void insert(uint32_t *words, const uint32_t *below, const u
                                  unsigned shift)
 {
     uint32_t kept = (UINT32_C(1) << shift) - 1;
-    PTX_EACH_LANE (lane)
+    PTX_EACH_LANE(lane)
         words[lane] = (below[lane] & kept) | values[lane] << shift;
 }
 
@@ -236,7 +236,7 @@ static void widen_source(const ptx_warp *warp, unsigned index, uint64_t *values)
     if (warp->current->form->type->bits == 64)
         memcpy(values, source, PTX_RESULT_BYTES);
     else
-        PTX_EACH_LANE (lane)
+        PTX_EACH_LANE(lane)
             values[lane] = PTX_LANE(uint32_t, source);
 }
 

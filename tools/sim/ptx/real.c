@@ -59,7 +59,7 @@ static bool is_single(const ptx_type *type)
 
 static void flush(float *flushed, const float *values)
 {
-    PTX_EACH_LANE (lane)
+    PTX_EACH_LANE(lane)
         flushed[lane] = fabs(values[lane]) < FLT_MIN ? copysign(0.0F, values[lane]) : values[lane];
 }
 
@@ -71,7 +71,7 @@ static bool underflows(const ptx_warp *warp, const void *const sources[3], unsig
     const size_t size = form->type->bits / 8;
     alignas(64) char repeated[3][PTX_RESULT_BYTES], result[PTX_RESULT_BYTES];
     for (size_t i = 0; i < COUNT_OF(repeated); i++)
-        PTX_EACH_LANE (lane)
+        PTX_EACH_LANE(lane)
             memcpy(repeated[i] + lane * size, (const char *)sources[i] + which * size, size);
     feclearexcept(FE_UNDERFLOW);
     form->row->compute(result, repeated[0], repeated[1], repeated[2], warp);
@@ -93,14 +93,14 @@ PTX_COMPUTATION(modified)
     float *values = result;
     if (form->flush && is_single(ptx_operand_type(form, form->syntax[0]))) {
         flush(values, values);
-        PTX_EACH_LANE (lane)
+        PTX_EACH_LANE(lane)
             if (fabs(values[lane]) == FLT_MIN && !form->row->estimate &&
                 underflows(warp, sources, lane))
                 values[lane] *= 0;
     }
     fesetround(FE_TONEAREST);
     if (form->saturate)
-        PTX_EACH_LANE (lane)
+        PTX_EACH_LANE(lane)
             values[lane] = values[lane] > 0 ? fmin(values[lane], 1.0F) : 0;
 }
 
@@ -112,7 +112,7 @@ PTX_COMPUTATION(through_doubles)
     for (unsigned shift = 0; shift < in->form->type->bits; shift += 16) {
         double sources[3][PTX_LANES], values[PTX_LANES];
         for (unsigned i = 0; i < COUNT_OF(sources); i++)
-            PTX_EACH_LANE (lane)
+            PTX_EACH_LANE(lane)
                 sources[i][lane] = ptx_half_value(PTX_LANE(uint32_t, ptx_source(warp, i)) >> shift);
         if (in->form->syntax[0] == 'p') {
             char *predicates = (char *)result + shift / 16 * (size_t)PTX_RESULT_BYTES;
@@ -121,7 +121,7 @@ PTX_COMPUTATION(through_doubles)
         }
         in->form->row->compute(values, sources[0], sources[1], sources[2], warp);
         uint32_t *words = result;
-        PTX_EACH_LANE (lane)
+        PTX_EACH_LANE(lane)
             words[lane] = (shift ? words[lane] : 0) | ptx_round_to_half(values[lane], FE_TONEAREST)
                                                           << shift;
     }

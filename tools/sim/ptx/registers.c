@@ -13,7 +13,7 @@ static const uint32_t lane_bits[PTX_LANES] = {EIGHT_BITS(0), EIGHT_BITS(8), EIGH
 PTX_LANE_LOOP static uint32_t true_lanes(const uint32_t *words)
 {
     uint32_t lanes = 0;
-    PTX_EACH_LANE (lane)
+    PTX_EACH_LANE(lane)
         lanes |= lane_bits[lane] & -(uint32_t)(words[lane] != 0);
     return lanes;
 }
@@ -26,7 +26,7 @@ uint32_t ptx_true_lanes(const uint32_t *words)
 #define BLEND(name, word)                                                                     \
     PTX_LANE_LOOP static void name(void *restrict result, const void *values, uint32_t lanes) \
     {                                                                                         \
-        PTX_EACH_LANE (lane) {                                                                \
+        PTX_EACH_LANE(lane) {                                                                 \
             const word kept = PTX_LANE(word, result),                                         \
                        chosen = -(word)((lanes & lane_bits[lane]) != 0);                      \
             ((word *)result)[lane] = kept ^ ((kept ^ PTX_LANE(word, values)) & chosen);       \

@@ -68,7 +68,7 @@ static uint32_t lanes_needed(const ptx_warp *warp, const ptx_block *block)
         return (uint32_t)warp->wave->lanes;
     uint32_t needed = 0;
     if (first->form->row->role == PTX_COLLECTIVE)
-        SIM_FOR_EACH_LANE (lane, warp->active)
+        SIM_FOR_EACH_LANE(lane, warp->active)
             needed |= warp->slots[first->sources[first->source_count - 1]][lane];
     return needed & warp->alive;
 }
@@ -130,7 +130,7 @@ static bool branch_by_table(ptx_warp *warp, const ptx_block *block)
                             "a branch to entry %u of a table of %u", indices[leader],
                             block->edge_count);
         uint32_t alike[PTX_LANES];
-        PTX_EACH_LANE (lane)
+        PTX_EACH_LANE(lane)
             alike[lane] = indices[lane] == indices[leader];
         uint32_t lanes = ptx_true_lanes(alike) & left;
         follow_edge(warp, block, indices[leader], lanes);
@@ -200,13 +200,13 @@ static void fill_preset(ptx_warp *warp, const ptx_preset *preset)
     const ptx_special *special = preset->special;
     uint64_t value = special ? special->read(warp->wave, 0, special->axis) : preset->value;
     if (preset->wide)
-        PTX_EACH_LANE (lane)
+        PTX_EACH_LANE(lane)
             ((uint64_t *)values)[lane] = value;
     else if (special && !special->follows_group)
-        PTX_EACH_LANE (lane)
+        PTX_EACH_LANE(lane)
             ((uint32_t *)values)[lane] = special->read(warp->wave, lane, special->axis);
     else
-        PTX_EACH_LANE (lane)
+        PTX_EACH_LANE(lane)
             ((uint32_t *)values)[lane] = (uint32_t)value;
 }
 

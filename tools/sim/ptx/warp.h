@@ -124,7 +124,7 @@ uint32_t ptx_round_to_half(long double value, int rounding);
 #define PTX_COMPUTE(name, result_word, word, value, expression)                              \
     PTX_LANE_LOOP PTX_COMPUTATION(name)                                                      \
     {                                                                                        \
-        PTX_EACH_LANE (lane) {                                                               \
+        PTX_EACH_LANE(lane) {                                                                \
             const value a = (value)PTX_LANE(word, first), b = (value)PTX_LANE(word, second), \
                         c = (value)PTX_LANE(word, third);                                    \
             (void)a, (void)b, (void)c;                                                       \
