@@ -6,16 +6,20 @@
 #include "math/base.h"
 
 #ifndef KGEN_PRELUDE_HAS_MINMAX
+/* Floats are compared as integers, since LLVM merges nested choices by `<` and loses their NaNs. */
+static inline uint kgen_rank(float x)
+{
+    return as_uint(x) ^ (0x80000000u | (0u - (as_uint(x) >> 31)));
+}
+
 static inline float kgen_min(float x, float y)
 {
-    const float least = x < y || y != y ? x : y;
-    return x == y ? as_float(as_uint(x) | as_uint(y)) : least;
+    return y != y || (x == x && kgen_rank(x) < kgen_rank(y)) ? x : y;
 }
 
 static inline float kgen_max(float x, float y)
 {
-    const float greatest = x > y || y != y ? x : y;
-    return x == y ? as_float(as_uint(x) & as_uint(y)) : greatest;
+    return y != y || (x == x && kgen_rank(x) > kgen_rank(y)) ? x : y;
 }
 #endif
 

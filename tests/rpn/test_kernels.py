@@ -83,13 +83,17 @@ class Verify(harness.KgenTest):
         formulas = "1 / (0 - a)", "(0 - b) * y", "(c * -2 + 0) * y", "fma(d, -1, 0) * y"
         formulas += "1 / clamp(minus_zero, -1, 0)", "-clamp(missing, 1, 2)"
         formulas += "max(gap < 0 ? 0 : gap, 0)", "(gap > 1 ? 1 : gap) < 1 ? (gap > 1 ? 1 : gap) : 1"
+        formulas += ("max((void < 0) == 1 ? 0 : void, 0)",)
         programs = ", ".join(f"p{i}: '{formula}'" for i, formula in enumerate(formulas))
         self.write("zeros.yaml", f"family: rpn\nprograms: {{{programs}}}\n")
-        self.write("zeros.csv", "a,b,c,d,y,minus_zero,missing,gap\n" + "0,0,0,0,3,-0,nan,nan\n" * 9)
+        self.write(
+            "zeros.csv",
+            "a,b,c,d,y,minus_zero,missing,gap,void\n" + "0,0,0,0,3,-0,nan,nan,nan\n" * 9,
+        )
         for device in harness.device_names():
             self.kgen("run", "zeros.yaml", "zeros.csv", "-o", "out.csv", "--device", device)
             rows = (self.folder / "out.csv").read_text().split()
-            self.assertEqual(rows[1:], ["inf,0,0,0,-inf,-1,0,1"] * 9, device)
+            self.assertEqual(rows[1:], ["inf,0,0,0,-inf,-1,0,1,0"] * 9, device)
 
     def test_every_schedule_has_the_same_bits(self):
         digests = set()
