@@ -37,6 +37,7 @@ static const struct {
     READS("14-Apr-14 13:05", TIME),
     READS("April 14, 2014 1:05 PM", TIME),
     READS("Mon, 14 Apr 2014 13:05:00 GMT", TIME),
+    READS("14/Apr/2014:15:05:00 +0200", TIME),
     READS("1397480700", TIME),
     READS("1397480700.5", TIME + 0.5),
     READS("1397480700250", TIME + 0.25),

@@ -204,7 +204,7 @@ static time_result read_calendar(const char *at, time_format *format, double *se
     time_result result = take_date(&at, format, &days);
     if (result != TIME_READ)
         return result;
-    (void)(take(&at, "T") || take(&at, ",") || take(&at, "_"));
+    (void)(take(&at, "T") || take(&at, ",") || take(&at, "_") || take(&at, ":"));
     skip_blanks(&at);
     result = take_clock(&at, &microseconds);
     if (!take_zone(&at, &east) || *at)
