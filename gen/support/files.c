@@ -97,7 +97,7 @@ bool folder_create(job *j, const char *path)
 }
 
 /* The files need not exist yet, so this compares their last names and their folders. */
-static bool same_place(const char *a, const char *b)
+bool files_same_place(const char *a, const char *b)
 {
     char first[PATH_MAX], second[PATH_MAX];
     snprintf(first, sizeof first, "%s", a);
@@ -112,7 +112,7 @@ static bool may_replace(job *j, const char *path)
 {
     location where = {.file = path};
     for (const struct staged_file *file = j->staged; file; file = file->next)
-        if (same_place(path, file->path))
+        if (files_same_place(path, file->path))
             return fail_input(j, where, "two outputs would be written to this one file");
     struct stat status;
     if (stat(path, &status) != 0)

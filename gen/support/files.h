@@ -24,6 +24,9 @@ FILE *file_stage(job *j, const char *path);
 /* Whether file_stage() would succeed now, for a file that is written much later. */
 bool file_may_stage(job *j, const char *path);
 
+/* Whether writing to one path would replace the other. */
+bool files_same_place(const char *a, const char *b);
+
 /* Closes a staged stream early, for a job with more outputs than it may hold open. */
 bool file_finish(job *j, const FILE *stream);
 

@@ -43,6 +43,13 @@ class States(DetectorTest):
             self.assertEqual(self.scored(rows[first:end], *STATE), whole[first:end])
         self.assertEqual(self.state(), (self.folder / "whole").read_bytes())
 
+    def test_a_single_file_resumes_wherever_its_scores_go(self):
+        rows = lines(60)
+        self.write("april.csv", HEADER + "".join(rows[:40]))
+        self.kgen("run", SMALL, "april.csv", "-o", "scores/", *STATE)
+        first = table((self.folder / "scores" / "april.csv").read_text())
+        self.assertEqual(first + self.scored(rows[40:], *STATE), self.scored(rows))
+
     def test_a_stored_state_resumes_on_every_device(self):
         expected = table((FIXTURES / "state-1.csv").read_text())
         self.assertEqual(self.scored(lines(220), "--state", "whole")[200:], expected)
@@ -74,6 +81,10 @@ class States(DetectorTest):
         self.assertIn("cut short", self.refused(lines(5), *STATE))
         self.assertIn("overwrite an input", self.refused(lines(5), "--state", "in.csv"))
         self.assertIn("two outputs", self.refused(lines(5), "--state", "out.csv"))
+        for clash in [("p.png", "--plot", "p.png"), ("out/in.csv", "-o", "out")]:
+            (self.folder / "out").mkdir(exist_ok=True)
+            ended = self.kgen("run", SMALL, "in.csv", "--state", *clash, status=2)
+            self.assertIn("two outputs", ended.stderr)
         self.assertIn("folder does not exist", self.refused(lines(5), "--state", "no/state"))
         self.assertIn("needs --state", self.refused(lines(5), "--skip-seen"))
         self.assertIn("30s", self.refused(lines(5), *STATE, "--save-every", "often"))

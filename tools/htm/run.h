@@ -15,10 +15,10 @@ enum { MOST_FIELDS = 64 };
 
 typedef struct {
     const char *path;
-    const char *name;   /* of its stream, and of its output in a folder; "" if it stands alone */
-    const char *output; /* or NULL */
-    char separator;     /* of the output */
-    const char *header; /* of the output, once the input's is read */
+    const char *name;          /* of its stream; "" if it is the only input */
+    const char *output;        /* or NULL */
+    char separator;            /* of the output */
+    const char *header;        /* of the output, once the input's is read */
     struct row_reader *reader; /* while it is open */
     bool exhausted;
     FILE *out;

@@ -104,11 +104,20 @@ static bool list_inputs(job *j, const run_request *request, run_plan *plan)
         }
         if (!is_folder(path, &(struct stat){0}))
             JOB_APPEND(j, plan->sources, plan->source_count,
-                       (source){.path = path, .name = plan->mirrored ? basename(path) : ""});
+                       (source){.path = path, .name = basename(path)});
         else if (!walk(j, plan, path, request->output))
             return false;
     }
     return true;
+}
+
+/* The state is saved apart from the other outputs, so staging cannot see that they collide. */
+static bool spares_state(job *j, const char *output, const char *state)
+{
+    if (!output || !state || !files_same_place(output, state))
+        return true;
+    fail_input(j, (location){.file = state}, "two outputs would be written to this one file");
+    return advise(j, "choose another place for the state");
 }
 
 bool sources_find(job *j, const run_request *request, run_plan *plan)
@@ -128,9 +137,13 @@ bool sources_find(job *j, const run_request *request, run_plan *plan)
         fail_input(j, (location){.file = output}, "scores are written as text");
         return advise(j, "end the name with .csv or .tsv");
     }
+    bool alone = request->input_count == 1 && !is_folder(request->inputs[0], &status);
     for (source *s = plan->sources; s < plan->sources + plan->source_count; s++) {
         s->output = output && plan->mirrored ? job_format(j, "%s/%s", output, s->name) : output;
         s->separator = table_separator(s->output ? table_format_of(s->output) : TABLE_CSV);
+        s->name = alone ? "" : s->name;
+        if (!spares_state(j, s->output, request->state))
+            return false;
     }
-    return true;
+    return spares_state(j, plan->plot, request->state);
 }
