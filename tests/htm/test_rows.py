@@ -34,6 +34,10 @@ class Files(DetectorTest):
             "german": respelt(
                 lambda t, v: f"{t:%d.%m.%Y %H:%M};{str(v).replace('.', ',')}", "timestamp;value\n"
             ),
+            "two columns": respelt(lambda t, v: f"{t:%d/%m/%Y,%-H:%M},{v}", "Date,Time,kW\n"),
+            "date as well": respelt(lambda t, v: f"{t:%Y-%m-%d},{t},{v}", "date,time,value\n"),
+            "joined with marks": "\ufeff"
+            + plain.replace(lines(ROWS)[9], "\ufeff" + HEADER + lines(ROWS)[9]),
             "excel": f"Load report\n\n{plain},\n".replace("\n", "\r\n").encode("utf-16"),
             "joined": plain.replace(lines(ROWS)[9], HEADER + lines(ROWS)[9]).rstrip(),
         }
@@ -56,6 +60,12 @@ class Files(DetectorTest):
             iso = [f"2014-{day} 10:00,{i + 1}\n" for i, day in enumerate(days)]
             self.scored(iso, "--state", "iso" + days[0], *weekly)
             self.assertEqual(self.snapshot()[days[0]], self.snapshot()["iso" + days[0]])
+        apart = "date,time,value\n01/02/2014,10:00,1\n"
+        self.assertIn("'01/02/2014 10:00' in column 'time' is ambiguous", self.refused(apart))
+        self.assertEqual(
+            results(self.scored(apart + "13/02/2014,22:00,2\n,23:00,3\n")),
+            results(self.scored(["2014-02-01 10:00,1\n", "2014-02-13 22:00,2\n", ",3\n"])),
+        )
         self.assertIn("in.csv:3:", self.refused(["13/02/2014,1\n", "02/14/2014,1\n"]))
 
     def test_bad_input_names_its_place_and_cause(self):
@@ -77,6 +87,11 @@ class Files(DetectorTest):
         self.assertIn(
             "names no stream", self.refused("id,ts,value\n,0,1\n", "--stream-column", "id")
         )
+
+    def test_the_example_has_one_alarm_at_its_spike(self):
+        rows = self.scored((EXAMPLES / "metrics.csv").read_text(), spec=EXAMPLES / "detector.yaml")
+        alarms = [row["timestamp"] for row in rows if float(row["anomaly_score"]) >= 0.5]
+        self.assertEqual(alarms, ["2024-03-15 10:00"])
 
     def test_columns_are_echoed_as_text(self):
         rows = self.scored('timestamp,value,note\n0,-1.50,=cmd()\n60,+2,"a,""b"""\n')
@@ -146,7 +161,8 @@ class KnownFaults(DetectorTest):
         )
         self.assertEqual(self.snapshot()["six"], self.snapshot()["three"])
         self.assertEqual(
-            {r["status"] for r in self.scored(["0,N/A\n", ",1\n", "0,NULL\n"])}, {"missing"}
+            {r["status"] for r in self.scored(["0,N/A\n", ",1\n", "NaN,1\n", "0,NULL\n"])},
+            {"missing"},
         )
 
     def test_a_constant_settles_and_a_jump_surprises(self):

@@ -9,10 +9,11 @@
 #define NO_COLUMN SIZE_MAX
 #define TIME_NAME "timestamp"
 #define VALUE_NAME "value"
+#define BYTE_ORDER_MARK "\ufeff"
 
 static const char *const time_names[] = {TIME_NAME, "time", "datetime", "date", "ts", NULL};
-static const char *const missing_words[] = {"",     "na",  "n/a", "#n/a", "null",
-                                            "none", "nat", "-",   NULL};
+static const char *const missing_words[] = {"",    "na",  "n/a", "#n/a", "null", "none",
+                                            "nat", "nan", "inf", "-",    NULL};
 
 typedef struct {
     const char *name, *option; /* the option that names another column, or NULL */
@@ -34,6 +35,8 @@ typedef struct row_reader {
     binding bindings[MOST_FIELDS + 2];
     size_t count, field_count;
     binding *time, *stream;
+    size_t date_column; /* for times that are only a clock; or NO_COLUMN */
+    char date_and_clock[128];
     const csv_row *row;
 } row_reader;
 
@@ -140,6 +143,9 @@ static bool bind_columns(row_reader *r)
         if (!ok)
             return false;
     }
+    size_t found[2];
+    bool has_date = r->time && table_name_find(r->heading.names, "date", found) == 1;
+    r->date_column = has_date && found[0] != r->time->column ? found[0] : NO_COLUMN;
     for (binding *b = r->bindings; b < r->bindings + r->count; b++) {
         if (b->column == NO_COLUMN && b->kind == KGEN_HTM_NUMBER && b->option && !b->named_by_user)
             b->column = spare_column(r);
@@ -214,17 +220,30 @@ void source_close(source *s)
 
 /* Cells -------------------------------------------------------------------------------------- */
 
+/* A clock alone is joined to its date. The text lasts until the next call. */
+static const char *cell_text(row_reader *r, const binding *b, const csv_row *row)
+{
+    const char *text = b->column < row->count ? row->cells[b->column] : "";
+    if (b != r->time || r->date_column >= row->count || text[strspn(text, "0123456789")] != ':')
+        return text;
+    const char *date = row->cells[r->date_column];
+    if (word_find(date, missing_words, &(size_t){0}))
+        return date;
+    int length = snprintf(r->date_and_clock, sizeof r->date_and_clock, "%s %s", date, text);
+    return (size_t)length < sizeof r->date_and_clock ? r->date_and_clock : text;
+}
+
 static bool fail_cell(row_reader *r, const binding *b, const char *fault, const char *remedy)
 {
     job *j = &r->memory;
     fail_input(j, csv_reader_locate(j, r->csv, b->column), "%s in column %s %s",
-               word_quote(j, r->row->cells[b->column]), word_quote(j, r->heading.names[b->column]),
+               word_quote(j, cell_text(r, b, r->row)), word_quote(j, r->heading.names[b->column]),
                fault);
     return advise(j, "%s", remedy);
 }
 
 /* A file, unlike a pipe, can be searched for a date that shows the order of day and month. */
-static void settle_order(const row_reader *r, binding *b)
+static void settle_order(row_reader *r, binding *b)
 {
     if (r->in->waiter.wait)
         return;
@@ -235,7 +254,7 @@ static void settle_order(const row_reader *r, binding *b)
     const csv_row *row;
     while (csv && b->format == TIME_UNSETTLED && csv_reader_next(&search, csv, &row) && row &&
            b->column < row->count)
-        timestamp_parse(row->cells[b->column], &b->format, &(double){0});
+        timestamp_parse(cell_text(r, b, row), &b->format, &(double){0});
     csv_reader_close(csv);
     input_close(in);
     job_finish(&search);
@@ -260,14 +279,14 @@ static bool read_time(row_reader *r, binding *b, const char *text, double *value
     time_result result = timestamp_parse(text, &b->format, value);
     if (result == TIME_ORDER_IN_DOUBT) {
         settle_order(r, b);
-        result = timestamp_parse(text, &b->format, value);
+        result = timestamp_parse(cell_text(r, b, r->row), &b->format, value);
     }
     return result == TIME_READ || fail_cell(r, b, messages[result].fault, messages[result].remedy);
 }
 
 static bool read_cell(row_reader *r, binding *b, double *value)
 {
-    const char *text = b->column == NO_COLUMN ? "" : r->row->cells[b->column];
+    const char *text = cell_text(r, b, r->row);
     *value = NAN;
     if (b->kind == KGEN_HTM_CATEGORY) {
         if (*text)
@@ -283,9 +302,13 @@ static bool read_cell(row_reader *r, binding *b, double *value)
 /* As where files were joined with cat. */
 static bool repeats_header(const row_reader *r)
 {
-    for (size_t i = 0; i < r->heading.count; i++)
-        if (!word_matches(r->row->cells[i], r->heading.names[i]))
+    for (size_t i = 0; i < r->heading.count; i++) {
+        const char *cell = r->row->cells[i];
+        if (strncmp(cell, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+            cell += strlen(BYTE_ORDER_MARK);
+        if (!word_matches(cell, r->heading.names[i]))
             return false;
+    }
     return true;
 }
 
