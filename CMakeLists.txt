@@ -25,7 +25,7 @@ if(KGEN_WERROR)
   add_compile_options(-Werror)
 endif()
 if(KGEN_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
   add_link_options(-fsanitize=address,undefined)
 endif()
 

@@ -10,11 +10,15 @@
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #endif
 
+/* Requests to unroll or vectorise are hints, which a compiler may decline without a word. */
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
+
 /* KGEN_INDEPENDENT_ITERATIONS goes before a loop in which no iteration reads what another writes: a
  * CPU may run it in vectors. KGEN_UNROLL_ON_GPU goes before one that holds a barrier, each copy of
  * which slows a CPU's compiler. */
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
-#pragma clang diagnostic ignored "-Wpass-failed"
 #define KGEN_INDEPENDENT_ITERATIONS _Pragma("clang loop vectorize(assume_safety)")
 #define KGEN_UNROLL_ON_GPU _Pragma("nounroll")
 #define KGEN_CPU 1

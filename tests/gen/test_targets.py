@@ -31,7 +31,7 @@ ELF_FLAGS = {
 }
 HSA_ABI, CODE_OBJECT_V5 = 64, 3
 
-STAND_INS = {"rpn": Path(__file__).resolve().parent / "rpn.yaml"}
+STAND_INS = {name: Path(__file__).resolve().parent / f"{name}.yaml" for name in ("rpn", "htm")}
 
 
 class EveryTarget(KgenTest):

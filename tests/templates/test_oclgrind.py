@@ -49,6 +49,10 @@ class Oclgrind(KgenTest):
         _, complaints = self.checked("verify", Path(__file__).parents[1] / "rpn" / "small.yaml")
         self.assertEqual(complaints, "")
 
+    def test_every_htm_schedule_is_clean(self):
+        tiny = Path(__file__).parents[1] / "htm" / "fixtures" / "tiny.yaml"
+        self.assertEqual(self.checked("verify", tiny, *settings("schedule.group_items=32"))[1], "")
+
     def test_every_lbm_kernel_and_schedule_is_clean(self):
         small = settings(
             "size=[9, 4]", "specialize=[size]", "schedule={steps_per_sweep: 2, group_items: 64}"

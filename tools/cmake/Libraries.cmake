@@ -47,6 +47,7 @@ function(kgen_set_test_defaults name)
       KGEN_CACHE=${PROJECT_BINARY_DIR}/test-cache
       KGEN_SIMULATORS=${KGEN_SIMULATOR_DIR}
       PYTHONPATH=${PROJECT_SOURCE_DIR}/tests
+      ASAN_OPTIONS=quarantine_size_mb=32
       LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/leaks.supp:print_suppressions=0:intercept_tls_get_addr=0)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT
                                           "${environment}")
