@@ -6,7 +6,6 @@
 #include <kgen/htm.h>
 
 enum {
-    ANY_GPU = KGEN_CLASS_NVIDIA_GPU | KGEN_CLASS_AMD_GPU | KGEN_CLASS_OTHER_GPU,
     MOST_LOCAL_BYTES = 48 * 1024 /* that PTX may declare */
 };
 
@@ -21,9 +20,9 @@ typedef struct {
 /* Tuned on an H100: many streams hide each other's waits best in small groups, and a few finish
  * soonest in large ones. */
 static const team_shape serial = {"serial", KGEN_CLASS_CPU, 1, 1, 0, 0, false};
-static const team_shape wide = {"wide", ANY_GPU, 512, 4, 1, 1, false};
-static const team_shape narrow = {"narrow", ANY_GPU, 256, 8, 4, 0, false};
-static const team_shape fused = {"fused", ANY_GPU, 256, 8, 1, 0, true};
+static const team_shape wide = {"wide", KGEN_CLASS_ANY_GPU, 512, 4, 1, 1, false};
+static const team_shape narrow = {"narrow", KGEN_CLASS_ANY_GPU, 256, 8, 4, 0, false};
+static const team_shape fused = {"fused", KGEN_CLASS_ANY_GPU, 256, 8, 1, 0, true};
 
 #define BUFFER(name, passing, type) {name, KGEN_PASS_##passing, KGEN_TYPE_##type}
 #define WORD(name) {name, KGEN_PASS_VALUE, KGEN_TYPE_U32}
@@ -137,7 +136,7 @@ bool htm_generate(job *j, const spec *s, module *m)
     tables t = {0};
     uint32_t items = (uint32_t)spec_parameter(s, "schedule.group_items")->integers[0];
     if (items) {
-        team_shape forced = {"forced", ANY_GPU | KGEN_CLASS_CPU, items, 8, 1, 0, false};
+        team_shape forced = {"forced", KGEN_CLASS_ANY_GPU | KGEN_CLASS_CPU, items, 8, 1, 0, false};
         add_schedule(j, &t, &shape, &forced);
     } else {
         add_schedule(j, &t, &shape, &wide);

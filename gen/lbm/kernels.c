@@ -2,10 +2,7 @@
 #include "gen/lbm/lattice.h"
 #include "gen/lbm/lbm.h"
 
-enum {
-    ANY_GPU = KGEN_CLASS_NVIDIA_GPU | KGEN_CLASS_AMD_GPU | KGEN_CLASS_OTHER_GPU,
-    ANY_DEVICE = ANY_GPU | KGEN_CLASS_CPU
-};
+enum { ANY_DEVICE = KGEN_CLASS_ANY_GPU | KGEN_CLASS_CPU };
 
 typedef struct {
     const char *name;
@@ -16,15 +13,15 @@ typedef struct {
 
 /* Tuned on an H100. Walls at the sides need the registers that the first one spends on a level. */
 static const sweep_shape tuned[] = {
-    {"deepest", ANY_GPU, 8, 128, 1 << 23},
-    {"deep", ANY_GPU, 7, 128, 1 << 19},
-    {"shallow", ANY_GPU, 3, 128, 0},
+    {"deepest", KGEN_CLASS_ANY_GPU, 8, 128, 1 << 23},
+    {"deep", KGEN_CLASS_ANY_GPU, 7, 128, 1 << 19},
+    {"shallow", KGEN_CLASS_ANY_GPU, 3, 128, 0},
 };
 
 /* Every bundle ends with these: they also take the steps that do not fill a deeper sweep. */
 static const sweep_shape single_steps[] = {
     {"rows", KGEN_CLASS_CPU, 1, 1, 0},
-    {"single", ANY_GPU, 1, 128, 0},
+    {"single", KGEN_CLASS_ANY_GPU, 1, 128, 0},
 };
 
 #define VALUE(name, type) {name, KGEN_PASS_VALUE, KGEN_TYPE_##type}

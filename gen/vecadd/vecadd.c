@@ -35,7 +35,7 @@ static const struct {
     uint32_t suits;
     int64_t group_size, vectors_per_item;
 } usual_schedules[] = {
-    {"gpu", KGEN_CLASS_NVIDIA_GPU | KGEN_CLASS_AMD_GPU | KGEN_CLASS_OTHER_GPU, 256, 1},
+    {"gpu", KGEN_CLASS_ANY_GPU, 256, 1},
     {"cpu", KGEN_CLASS_CPU, 256, 4},
 };
 

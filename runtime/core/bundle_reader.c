@@ -8,9 +8,7 @@
 #define DIGITS "0123456789"
 #define WORD_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_" DIGITS
 
-enum {
-    EVERY_CLASS = KGEN_CLASS_CPU | KGEN_CLASS_NVIDIA_GPU | KGEN_CLASS_AMD_GPU | KGEN_CLASS_OTHER_GPU
-};
+enum { EVERY_CLASS = KGEN_CLASS_CPU | KGEN_CLASS_ANY_GPU };
 
 /* After the first fault, strings read as empty and lists as absent, so decoding runs to its end. */
 typedef struct {

@@ -1,8 +1,6 @@
 /* The table of probe.cl. It uses every kind of record that a bundle has. */
 #include "tests/runtime/support/bundle_maker.h"
 
-enum { GPUS = KGEN_CLASS_NVIDIA_GPU | KGEN_CLASS_AMD_GPU | KGEN_CLASS_OTHER_GPU };
-
 static const kgen_parameter parameters[] = {
     {"size", KGEN_PARAMETER_INTEGERS, false, 2, .integers = (const int64_t[]){-3, INT64_MAX}},
     {"fluid.viscosity", KGEN_PARAMETER_REALS, false, 1, .reals = (const double[]){0.1}},
@@ -11,8 +9,9 @@ static const kgen_parameter parameters[] = {
 };
 
 static const kgen_schedule schedules[] = {
-    {"greedy", GPUS | KGEN_CLASS_CPU, UINT32_MAX, (const kgen_macro[]){{"GROUP_SIZE", 256}}, 1},
-    {"gpu", GPUS, 0, (const kgen_macro[]){{"GROUP_SIZE", 512}}, 1},
+    {"greedy", KGEN_CLASS_ANY_GPU | KGEN_CLASS_CPU, UINT32_MAX,
+     (const kgen_macro[]){{"GROUP_SIZE", 256}}, 1},
+    {"gpu", KGEN_CLASS_ANY_GPU, 0, (const kgen_macro[]){{"GROUP_SIZE", 512}}, 1},
     {"cpu", KGEN_CLASS_CPU, 0, (const kgen_macro[]){{"GROUP_SIZE", 64}, {"SIGNED", -5}}, 2},
 };
 

@@ -203,11 +203,9 @@ static bool measure(job *j, const workbench *bench, double copy_bytes_per_second
     return true;
 }
 
-enum { GPUS = KGEN_CLASS_NVIDIA_GPU | KGEN_CLASS_AMD_GPU | KGEN_CLASS_OTHER_GPU };
-
 static const preset_variant variants[] = {
     {"htm-1", 0, {"bench.streams=1"}},
-    {"htm-4096", GPUS, {"bench.streams=4096"}},
+    {"htm-4096", KGEN_CLASS_ANY_GPU, {"bench.streams=4096"}},
 };
 
 const bench_suite htm_bench_suite = {measure, variants, COUNT_OF(variants)};

@@ -96,11 +96,9 @@ static bool measure(job *j, const workbench *bench, double copy_bytes_per_second
     return true;
 }
 
-enum { GPUS = KGEN_CLASS_NVIDIA_GPU | KGEN_CLASS_AMD_GPU | KGEN_CLASS_OTHER_GPU };
-
 static const preset_variant variants[] = {
-    {"lbm-periodic-8192", GPUS, {"size=[8192, 8192]", "boundaries={}"}},
-    {"lbm-cavity-8192", GPUS, {"size=[8192, 8192]"}},
+    {"lbm-periodic-8192", KGEN_CLASS_ANY_GPU, {"size=[8192, 8192]", "boundaries={}"}},
+    {"lbm-cavity-8192", KGEN_CLASS_ANY_GPU, {"size=[8192, 8192]"}},
     {"lbm-periodic-1024", 0, {"size=[1024, 1024]", "boundaries={}"}},
     {"lbm-cavity-1024", 0, {"size=[1024, 1024]"}},
 };

@@ -69,6 +69,8 @@ typedef enum kgen_device_class {
     KGEN_CLASS_OTHER_GPU = 8
 } kgen_device_class;
 
+#define KGEN_CLASS_ANY_GPU (KGEN_CLASS_NVIDIA_GPU | KGEN_CLASS_AMD_GPU | KGEN_CLASS_OTHER_GPU)
+
 typedef struct kgen_macro {
     const char *name;
     int64_t value;
