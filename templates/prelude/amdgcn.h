@@ -51,6 +51,21 @@ KGEN_INLINE uint kgen_shuffle_xor(uint value, uint distance, uint width)
     return __builtin_amdgcn_ds_bpermute(4 * (lane ^ distance), value);
 }
 
+/* The empty assembly keeps LLVM from merging a conversion and a product into v_fma_mix, which
+ * loses the sign of a zero. */
+KGEN_INLINE float kgen_half_to_float(ushort bits)
+{
+    float x = __builtin_astype(bits, _Float16);
+    __asm__("" : "+v"(x));
+    return x;
+}
+
+KGEN_INLINE ushort kgen_float_to_half(float x)
+{
+    __asm__("" : "+v"(x));
+    return __builtin_astype((_Float16)x, ushort);
+}
+
 /* The hardware's approximations, for `math: fast`.
  * v_sin and v_cos take turns, and on older processors no more than 256 of them. */
 

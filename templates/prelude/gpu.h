@@ -92,6 +92,11 @@ KGEN_INLINE float kgen_max(float x, float y)
     return __builtin_fmaxf(x, y);
 }
 
+/* Each back end defines them. IEEE's 16-bit floats, as bits: rounded to nearest even, with
+ * subnormals, and infinite past the largest. A NaN gives some NaN. */
+KGEN_INLINE float kgen_half_to_float(ushort bits);
+KGEN_INLINE ushort kgen_float_to_half(float x);
+
 /* Integers */
 
 #define KGEN_INTEGER_FUNCTIONS(type, bits, wide)             \

@@ -46,6 +46,19 @@ KGEN_INLINE uint kgen_shuffle_xor(uint value, uint distance, uint width)
     return __nvvm_shfl_sync_bfly_i32(run, value, distance, 31);
 }
 
+KGEN_INLINE float kgen_half_to_float(ushort bits)
+{
+    return __builtin_load_halff((const half *)&bits);
+}
+
+/* As an instruction, so that LLVM narrows no arithmetic before it to 16 bits. */
+KGEN_INLINE ushort kgen_float_to_half(float x)
+{
+    ushort bits;
+    __asm__("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x));
+    return bits;
+}
+
 /* The hardware's approximations, for `math: fast`.
  * Without .ftz, ptxas would wrap each of these in a rescaling of subnormals. */
 

@@ -28,4 +28,26 @@
 #define KGEN_UNROLL_ON_GPU KGEN_UNROLL
 #endif
 
+/* IEEE's 16-bit floats, as bits: rounded to nearest even, with subnormals, and infinite past the
+ * largest. A NaN gives some NaN. A call of vload_half would keep a CPU's loop out of vectors. */
+#if KGEN_CPU && (defined(__F16C__) || defined(__aarch64__))
+#define KGEN_LOAD_HALF(at) __builtin_load_halff(at)
+#define KGEN_STORE_HALF(x, at) __builtin_store_halff(x, at)
+#else
+#define KGEN_LOAD_HALF(at) vload_half(0, at)
+#define KGEN_STORE_HALF(x, at) vstore_half_rte(x, 0, at)
+#endif
+
+KGEN_INLINE float kgen_half_to_float(ushort bits)
+{
+    return KGEN_LOAD_HALF((const half *)&bits);
+}
+
+KGEN_INLINE ushort kgen_float_to_half(float x)
+{
+    ushort bits;
+    KGEN_STORE_HALF(x, (half *)&bits);
+    return bits;
+}
+
 #endif

@@ -7,6 +7,7 @@ static const kgen_kernel_info kernels[] = {
     {"places", ARGUMENTS({"out", KGEN_PASS_BUFFER, KGEN_TYPE_U32})},
     {"floats", IN_AND_OUT(KGEN_TYPE_F32)},
     {"doubles", IN_AND_OUT(KGEN_TYPE_F64)},
+    {"halves", IN_AND_OUT(KGEN_TYPE_F32)},
     {"integers", IN_AND_OUT(KGEN_TYPE_U64)},
     {"atomics", ARGUMENTS({"naturals", KGEN_PASS_BUFFER, KGEN_TYPE_U32},
                           {"wholes", KGEN_PASS_BUFFER, KGEN_TYPE_I32})},

@@ -40,6 +40,17 @@ __kernel void doubles(__global const double *in, __global double *out)
     REAL_RESULTS(double);
 }
 
+/* Each work-item widens its own id, and narrows a product and an fma of it. */
+__kernel void halves(__global const float *in, __global float *out)
+{
+    const size_t i = get_global_id(0);
+    const float x = kgen_half_to_float(i);
+    out[4 * i] = x;
+    out[4 * i + 1] = kgen_half_to_float(i ^ 1) * in[i];
+    out[4 * i + 2] = kgen_float_to_half(x * in[i]);
+    out[4 * i + 3] = kgen_float_to_half(fma(x, in[i], x));
+}
+
 #define INTEGER_RESULTS(type, at)                         \
     out[at] = min((type)a, (type)b);                      \
     out[at + 1] = max((type)a, (type)b);                  \

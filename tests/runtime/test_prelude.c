@@ -87,6 +87,44 @@ static bool same_real(double a, double b)
 TEST_REALS(float, floats, FLT)
 TEST_REALS(double, doubles, DBL)
 
+static float half_value(unsigned bits)
+{
+    int exponent = bits >> 10 & 31, fraction = bits & 1023;
+    float size = exponent == 31  ? (fraction ? NAN : INFINITY)
+                 : exponent == 0 ? ldexpf(fraction, -24)
+                                 : ldexpf(1024 + fraction, exponent - 25);
+    return bits >> 15 ? -size : size;
+}
+
+static double nearest_half(double x)
+{
+    double step = isfinite(x) && fabs(x) > 0x1p-14 ? ldexp(1.0, ilogb(x) - 10) : 0x1p-24;
+    double rounded = rint(x / step) * step;
+    return fabs(rounded) > 65504 ? rounded * INFINITY : rounded;
+}
+
+/* Every half, times factors that give ties, products just beside ties, and negative zeros. */
+static void halves_round_to_nearest_even(void **state)
+{
+    enum { HALVES = 1 << 16 };
+    const float factors[] = {1, 0.5f, 1.5f, -0.0f, 0x1p-11f, 1 + 0x1p-11f, 0x1.002002p0f};
+    static float in[HALVES], found[HALVES][4];
+    for (size_t i = 0; i < HALVES; i++)
+        in[i] = i % 3 ? factors[i % COUNT_OF(factors)] : (int32_t)random_bits(i) / 0x1p30f;
+    rig *r = *state;
+    kgen_buffer *out = rig_buffer(r, NULL, sizeof found);
+    OK(prelude_halves, r->program, r->stream, ((kgen_grid){{HALVES / GROUP}, {GROUP}}),
+       rig_buffer(r, in, sizeof in), out);
+    rig_read(r, out, found);
+    for (unsigned i = 0; i < HALVES; i++) {
+        const float x = half_value(i);
+        assert_true(same_real(found[i][0], x));
+        assert_true(same_real(found[i][1], half_value(i ^ 1) * in[i]));
+        assert_true(same_real(half_value(found[i][2]), nearest_half(x * in[i])));
+        assert_true(same_real(half_value(found[i][3]), nearest_half(fma(x, in[i], x))));
+    }
+}
+
 /* The integer of that width and sign which the low bits spell. */
 static __int128 integer_of(uint64_t bits, int width, bool is_signed)
 {
@@ -168,6 +206,7 @@ static int run(void)
         cmocka_unit_test_teardown(work_items_know_their_place, rig_drop_buffers),
         cmocka_unit_test_teardown(floats_have_the_hosts_bits, rig_drop_buffers),
         cmocka_unit_test_teardown(doubles_have_the_hosts_bits, rig_drop_buffers),
+        cmocka_unit_test_teardown(halves_round_to_nearest_even, rig_drop_buffers),
         cmocka_unit_test_teardown(integers_have_the_hosts_bits, rig_drop_buffers),
         cmocka_unit_test_teardown(atomics_lose_no_update, rig_drop_buffers),
         cmocka_unit_test_teardown(wide_atomics_keep_the_upper_half, rig_drop_buffers),
