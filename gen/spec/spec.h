@@ -63,6 +63,15 @@ struct spec_key {
     const char *help;
     /* Adds parameters that are named key->name, or that begin with it and a dot. */
     bool (*read)(job *j, spec *s, const spec_key *key, const spec_node *node);
+    /* What a custom key accepts, for the JSON Schema and the reference page; NULL for anything. It
+     * is YAML, made of:
+     *   integer, number, formula, text, any   one value of that kind
+     *   none|auto|integer                     one of these; a name that is no kind is a word
+     *   [X]                                   a list of any length; [X, Y] has exactly two items
+     *   {wall: X, open: Y}                    a map of these keys, each optional
+     *   {'*': X}                              a map whose keys the user names
+     *   {or: [X, Y]}                          either shape */
+    const char *shape;
 };
 
 /* The keys that every family has. `math` and `specialize` become compiled parameters. */
