@@ -73,12 +73,34 @@ void print_embedded_bundle(job *j, const kgen_manifest *manifest, kgen_bytes bun
 /* A trailing '_' keeps an argument's name clear of keywords, macros and the launcher's own. */
 static void print_parameter(const kgen_argument_info *argument, FILE *out)
 {
-    if (argument->passing == KGEN_PASS_VALUE)
-        fprintf(out, "    %s %s_,\n", type_spellings(argument->type)->host, argument->name);
-    else
+    kgen_type type = argument->type;
+    const char *name = argument->name;
+    const char *host = type >= KGEN_TYPE_BYTES ? "structs" : type_spellings(type)->host;
+    size_t size = kgen_type_size(type);
+    if (argument->passing == KGEN_PASS_LOCAL)
+        fprintf(out, "    size_t %s_, /* bytes of local memory, for %s */\n", name, host);
+    else if (argument->passing != KGEN_PASS_VALUE)
         fprintf(out, "    %skgen_buffer *%s_, /* of %s */\n",
-                argument->passing == KGEN_PASS_INPUT ? "const " : "", argument->name,
-                type_spellings(argument->type)->host);
+                argument->passing == KGEN_PASS_INPUT ? "const " : "", name, host);
+    else if (type >= KGEN_TYPE_BYTES)
+        fprintf(out, "    const void *%s_, /* a struct of %zu bytes */\n", name, size);
+    else if (type >= KGEN_TYPE_LANE)
+        fprintf(out, "    const %s %s_[%zu],\n", host, name,
+                size / kgen_type_size(type % KGEN_TYPE_LANE));
+    else
+        fprintf(out, "    %s %s_,\n", host, name);
+}
+
+static void print_argument(const kgen_argument_info *argument, FILE *out)
+{
+    const char *maker = argument->passing == KGEN_PASS_LOCAL ? "local" : "buffer";
+    bool value = argument->passing == KGEN_PASS_VALUE;
+    if (value && argument->type >= KGEN_TYPE_LANE)
+        fprintf(out, "        kgen_pass_bytes(%s_, %zu),\n", argument->name,
+                kgen_type_size(argument->type));
+    else
+        fprintf(out, "        kgen_pass_%s(%s_),\n",
+                value ? type_spellings(argument->type)->brief : maker, argument->name);
 }
 
 static void print_argument_list(const kgen_kernel_info *kernel, FILE *out)
@@ -88,12 +110,8 @@ static void print_argument_list(const kgen_kernel_info *kernel, FILE *out)
         return;
     }
     fputs("    const kgen_argument arguments[] = {\n", out);
-    for (size_t i = 0; i < kernel->argument_count; i++) {
-        const kgen_argument_info *argument = &kernel->arguments[i];
-        bool value = argument->passing == KGEN_PASS_VALUE;
-        fprintf(out, "        kgen_pass_%s(%s_),\n",
-                value ? type_spellings(argument->type)->brief : "buffer", argument->name);
-    }
+    for (size_t i = 0; i < kernel->argument_count; i++)
+        print_argument(&kernel->arguments[i], out);
     fputs("    };\n", out);
 }
 

@@ -105,9 +105,9 @@ bool hsaco_check_modes(job *j, const char *subject, const hsaco_descriptor *d)
 
 static uint32_t argument_size(const kgen_argument_info *argument)
 {
-    bool narrow = argument->type == KGEN_TYPE_I32 || argument->type == KGEN_TYPE_U32 ||
-                  argument->type == KGEN_TYPE_F32;
-    return argument->passing == KGEN_PASS_VALUE && narrow ? 4 : 8;
+    if (argument->passing == KGEN_PASS_VALUE)
+        return (uint32_t)kgen_type_size(argument->type);
+    return argument->passing == KGEN_PASS_LOCAL ? sizeof(uint32_t) : sizeof(uint64_t);
 }
 
 static bool check_arguments(job *j, const char *subject, const hsaco_kernel *kernel,
@@ -120,12 +120,16 @@ static bool check_arguments(job *j, const char *subject, const hsaco_kernel *ker
     for (size_t i = 0; i < info->argument_count; i++) {
         const hsaco_argument *found = &kernel->arguments[i];
         const kgen_argument_info *wanted = &info->arguments[i];
-        const char *kind = wanted->passing == KGEN_PASS_VALUE ? "by_value" : "global_buffer";
+        bool buffer = wanted->passing == KGEN_PASS_INPUT || wanted->passing == KGEN_PASS_BUFFER;
+        const char *kind = buffer ? "global_buffer" : "by_value";
         const char *argument = job_format(j, "%s, argument %s", subject, wanted->name);
         if (strcmp(found->kind, kind) != 0)
             return fail_run(j, "%s: kind: the metadata has %s, but the manifest has %s", argument,
                             found->kind, kind);
         uint32_t size = argument_size(wanted), offset = (end + size - 1) / size * size;
+        /* The manifest has no struct's alignment, but that divides its size. */
+        if (!buffer && wanted->type >= KGEN_TYPE_BYTES && found->offset - end < size)
+            offset = found->offset;
         const claim claims[] = {
             {"size", "the metadata", found->size, EQUALS, "the manifest", size},
             {"offset", "the metadata", found->offset, EQUALS, "the manifest", offset},

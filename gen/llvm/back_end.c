@@ -91,6 +91,8 @@ static void nvptx_describe_launch(job *j, const target *t, LLVMValueRef kernel,
 static bool nvptx_finish(job *j, kgen_bytes *code)
 {
     const char *line = strstr(code->data, "\n.extern");
+    while (line && strncmp(line, "\n.extern .shared", strlen("\n.extern .shared")) == 0)
+        line = strstr(line + 1, "\n.extern");
     if (!line)
         return true;
     return fail_run(j, "the PTX needs something that is defined nowhere: %.*s",
@@ -147,10 +149,10 @@ static bool amdgcn_finish(job *j, kgen_bytes *code)
 const back_end *back_end_of(const target *t)
 {
     static const back_end back_ends[] = {
-        [KGEN_FORMAT_PTX] = {"nvptx64-nvidia-cuda", "prelude/nvptx.h", 48 * 1024, NVPTX_PASSES,
-                             LLVMAssemblyFile, nvptx_initialise, nvptx_features,
+        [KGEN_FORMAT_PTX] = {"nvptx64-nvidia-cuda", "prelude/nvptx.h", 48 * 1024, false,
+                             NVPTX_PASSES, LLVMAssemblyFile, nvptx_initialise, nvptx_features,
                              nvptx_add_clang_options, nvptx_describe_launch, NULL, nvptx_finish},
-        [KGEN_FORMAT_HSACO] = {"amdgcn-amd-amdhsa", "prelude/amdgcn.h", 0, "default<O3>",
+        [KGEN_FORMAT_HSACO] = {"amdgcn-amd-amdhsa", "prelude/amdgcn.h", 0, true, "default<O3>",
                                LLVMObjectFile, amdgcn_initialise, amdgcn_features,
                                amdgcn_add_clang_options, amdgcn_describe_launch, fence_constants,
                                amdgcn_finish},

@@ -8,9 +8,10 @@
 
 typedef struct {
     const char *triple;
-    const char *prelude;       /* under templates/ */
-    uint32_t most_local_bytes; /* that a kernel may declare; 0 if LLVM checks that itself */
-    const char *passes;        /* that optimise the linked module, as opt spells them */
+    const char *prelude;           /* under templates/ */
+    uint32_t most_local_bytes;     /* that a kernel may declare; 0 if LLVM checks that itself */
+    bool passes_constant_pointers; /* as arguments of kernels */
+    const char *passes;            /* that optimise the linked module, as opt spells them */
     LLVMCodeGenFileType file_type;
     void (*initialise)(void);
     const char *(*features)(job *j, const target *t);

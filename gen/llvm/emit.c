@@ -1,9 +1,12 @@
 #include "gen/llvm/emit.h"
 
 #include "gen/llvm/back_end.h"
+#include "gen/llvm/pointers.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/Transforms/PassBuilder.h>
+
+#include <string.h>
 
 static bool fail_llvm(job *j, char *message)
 {
@@ -51,7 +54,8 @@ const char *value_name(job *j, LLVMValueRef value)
 static bool check_defined(job *j, const request *r, LLVMValueRef value)
 {
     if (!LLVMIsDeclaration(value) || !LLVMGetFirstUse(value) ||
-        (LLVMIsAFunction(value) && LLVMGetIntrinsicID(value)))
+        (LLVMIsAFunction(value) && LLVMGetIntrinsicID(value)) ||
+        strcmp(value_name(j, value), DYNAMIC_LOCAL_MEMORY) == 0)
         return true;
     fail_input(j, (location){.file = r->input_name}, "%s is used, but defined nowhere",
                value_name(j, value));
@@ -73,7 +77,9 @@ bool emit_artefact(job *j, const request *r, LLVMTargetMachineRef machine, LLVMM
                    kgen_bytes *code)
 {
     const back_end *b = back_end_of(r->target);
-    if (!run_passes(j, machine, module, b->passes) || !check_all_defined(j, r, module))
+    if (!b->passes_constant_pointers)
+        module = pointers_lower_constant(j, module);
+    if (!module || !run_passes(j, machine, module, b->passes) || !check_all_defined(j, r, module))
         return false;
     if (b->protect)
         b->protect(module);

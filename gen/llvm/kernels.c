@@ -2,12 +2,12 @@
 
 #include "gen/llvm/back_end.h"
 #include "gen/llvm/emit.h"
+#include "gen/llvm/pointers.h"
 
 #include <llvm-c/Core.h>
 
 #include <string.h>
 
-enum { GLOBAL_SPACE = 1, LOCAL_SPACE = 3 }; /* alike in both back ends */
 enum { MOST_GROUP_ITEMS = 1024 };
 
 /* Each function is unrolled, and its arrays put in registers, before it is copied to its callers.
@@ -187,20 +187,6 @@ static bool check_resources(const selection *s, const kept_kernel *k, const char
     return true;
 }
 
-/* NVPTX compiles a __local or __constant argument without complaint, into code that is wrong. */
-static bool check_pointers(const selection *s, LLVMValueRef kernel, const char *what)
-{
-    LLVMValueRef spaces = metadata(kernel, "kernel_arg_addr_space");
-    for (unsigned i = 0; spaces && i < LLVMGetMDNodeNumOperands(spaces); i++)
-        if (LLVMConstIntGetZExtValue(LLVMGetOperand(spaces, i)) > GLOBAL_SPACE) {
-            fail_input(s->job, source_of(s),
-                       "argument %u of kernel %s points to __local or __constant memory", i + 1,
-                       what);
-            return advise(s->job, "pass a __global pointer, or declare the array in the kernel");
-        }
-    return true;
-}
-
 static bool rename_kernel(const selection *s, const kept_kernel *k)
 {
     if (!k->row.schedule)
@@ -228,11 +214,11 @@ bool kernels_select(job *j, const unit *u, LLVMTargetMachineRef machine, LLVMMod
     if (!run_passes(j, machine, module, inlining))
         return false;
 
-    for (const kept_kernel *k = s.kept; k < s.kept + s.kept_count; k++) {
+    for (kept_kernel *k = s.kept; k < s.kept + s.kept_count; k++) {
         const char *what = unit_describe(j, u, k->row.name);
-        if (!check_pointers(&s, k->function, what) || !check_resources(&s, k, what) ||
-            !rename_kernel(&s, k))
+        if (!check_resources(&s, k, what) || !rename_kernel(&s, k))
             return false;
+        k->function = pointers_lower_local(j, k->function);
         keep_width(k->function);
         const target *t = u->request->target;
         back_end_of(t)->describe_launch(j, t, k->function, &k->row);

@@ -7,6 +7,11 @@
 
 #include <string.h>
 
+enum {
+    CLANG_LOCAL_SPACE = 2,
+    CLANG_CONSTANT_SPACE = 3
+}; /* of clang's LangAS, whatever the target */
+
 typedef struct {
     job *job;
     const unit *unit;
@@ -23,11 +28,24 @@ static const char *take_string(job *j, CXString string)
 static kgen_type scalar_type(CXType type)
 {
     static const kgen_type types[] = {
-        [CXType_Int] = KGEN_TYPE_I32,   [CXType_UInt] = KGEN_TYPE_U32,
-        [CXType_Long] = KGEN_TYPE_I64,  [CXType_ULong] = KGEN_TYPE_U64,
-        [CXType_Float] = KGEN_TYPE_F32, [CXType_Double] = KGEN_TYPE_F64,
+        [CXType_Int] = KGEN_TYPE_I32,    [CXType_UInt] = KGEN_TYPE_U32,
+        [CXType_Long] = KGEN_TYPE_I64,   [CXType_ULong] = KGEN_TYPE_U64,
+        [CXType_Float] = KGEN_TYPE_F32,  [CXType_Double] = KGEN_TYPE_F64,
+        [CXType_Char_S] = KGEN_TYPE_I8,  [CXType_SChar] = KGEN_TYPE_I8,
+        [CXType_UChar] = KGEN_TYPE_U8,   [CXType_Short] = KGEN_TYPE_I16,
+        [CXType_UShort] = KGEN_TYPE_U16, [CXType_Half] = KGEN_TYPE_F16,
     };
     return (size_t)type.kind < COUNT_OF(types) ? types[type.kind] : 0;
+}
+
+static kgen_type value_type(CXType type)
+{
+    long long size = clang_Type_getSizeOf(type);
+    if (type.kind == CXType_Record)
+        return size > 0 && size < KGEN_TYPE_BYTES ? KGEN_TYPE_STRUCT(size) : 0;
+    if (type.kind != CXType_ExtVector)
+        return scalar_type(type);
+    return KGEN_TYPE_VECTOR(scalar_type(clang_getElementType(type)), clang_getNumElements(type));
 }
 
 static kgen_argument_info read_argument(job *j, CXCursor parameter)
@@ -35,14 +53,18 @@ static kgen_argument_info read_argument(job *j, CXCursor parameter)
     const char *name = take_string(j, clang_getCursorSpelling(parameter));
     CXType type = clang_getCanonicalType(clang_getCursorType(parameter));
     if (type.kind != CXType_Pointer)
-        return (kgen_argument_info){name, KGEN_PASS_VALUE, scalar_type(type)};
+        return (kgen_argument_info){name, KGEN_PASS_VALUE, value_type(type)};
 
     CXType element = clang_getPointeeType(type);
     kgen_passing passing = clang_isConstQualifiedType(element) ? KGEN_PASS_INPUT : KGEN_PASS_BUFFER;
+    if (clang_getAddressSpace(element) == CLANG_CONSTANT_SPACE)
+        passing = KGEN_PASS_INPUT;
+    if (clang_getAddressSpace(element) == CLANG_LOCAL_SPACE)
+        passing = KGEN_PASS_LOCAL;
     /* To the host, a buffer of float4 is a buffer of float. */
     if (element.kind == CXType_ExtVector)
         element = clang_getElementType(element);
-    return (kgen_argument_info){name, passing, scalar_type(element)};
+    return (kgen_argument_info){name, passing, value_type(element)};
 }
 
 static const char *read_signature(job *j, const char *name, CXCursor function)

@@ -21,6 +21,7 @@ enum {
     BUNDLE_MAX_SCHEDULES = 1024,
     BUNDLE_MAX_NAME = 255, /* bytes in the name of a kernel, argument, schedule, macro or target */
     BUNDLE_MAX_GROUP_SIZE = 65536, /* in one dimension */
+    BUNDLE_LOCAL_ALIGNMENT = 16,   /* of each __local argument in PTX and HSACO */
     BUNDLE_CHECKED_FROM = 16       /* the checksum covers everything from this offset on */
 };
 

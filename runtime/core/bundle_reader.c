@@ -159,10 +159,9 @@ static void read_schedules(reader *r, bundle_span span)
 static void decode_argument(reader *r, const void *record, void *item)
 {
     const bundle_argument *stored = record;
-    require(r, stored->passing >= KGEN_PASS_VALUE && stored->passing <= KGEN_PASS_BUFFER,
+    require(r, stored->passing >= KGEN_PASS_VALUE && stored->passing <= KGEN_PASS_LOCAL,
             "an argument is passed in an unknown way");
-    require(r, stored->type >= KGEN_TYPE_I32 && stored->type <= KGEN_TYPE_F64,
-            "an argument has an unknown type");
+    require(r, kgen_type_size(stored->type) > 0, "an argument has an unknown type");
     *(kgen_argument_info *)item =
         (kgen_argument_info){read_identifier(r, stored->name), stored->passing, stored->type};
 }

@@ -80,6 +80,7 @@ static int query(kgen_device *device, CUdevice id)
         {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y, &device->max_groups[1]},
         {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z, &device->max_groups[2]},
         {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, &info->local_bytes},
+        {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, &device->opt_in_local_bytes},
         {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, &info->compute_units},
         {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, &major},
         {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, &minor},
@@ -280,6 +281,19 @@ static int module_unload(kgen_device *device, void *module)
     return CUDA(device, cuModuleUnload, module);
 }
 
+/* Without this a launch may have only 48 KB. A launch still takes no more than it asks for. */
+static int allow_all_shared_memory(kgen_kernel *kernel, CUfunction function)
+{
+    int declared = 0;
+    int code = CUDA(kernel->device, cuFuncGetAttribute, &declared,
+                    CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function);
+    leave_local_room(kernel, (uint64_t)declared);
+    if (code != 0)
+        return code;
+    return CUDA(kernel->device, cuFuncSetAttribute, function,
+                CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)kernel->local_room);
+}
+
 static int kernel_find(kgen_kernel *kernel, void *module, const char *symbol)
 {
     CUfunction function;
@@ -287,19 +301,23 @@ static int kernel_find(kgen_kernel *kernel, void *module, const char *symbol)
     if (code == 0)
         code = CUDA(kernel->device, cuFuncGetAttribute, (int *)&kernel->max_group_items,
                     CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function);
+    if (code == 0 && takes_local_memory(kernel->info))
+        code = allow_all_shared_memory(kernel, function);
     if (code == 0)
         kernel->native = function;
     return code;
 }
 
-static int launch(kgen_stream *stream, kgen_kernel *kernel, const kgen_grid *grid, void **values)
+static int launch(kgen_stream *stream, kgen_kernel *kernel, const kgen_grid *grid, void **values,
+                  uint32_t local_bytes)
 {
     const uint32_t *groups = grid->groups, *size = grid->group_size;
     return CUDA(stream->device, cuLaunchKernel, kernel->native, groups[0], groups[1], groups[2],
-                size[0], size[1], size[2], 0, stream->native, values, NULL);
+                size[0], size[1], size[2], local_bytes, stream->native, values, NULL);
 }
 
-static int resident_groups_a_unit(const kgen_kernel *kernel, int items, int *groups)
+static int resident_groups_a_unit(const kgen_kernel *kernel, int items, uint32_t local_bytes,
+                                  int *groups)
 {
     int able = 0;
     int code = CUDA(kernel->device, cuDeviceGetAttribute, &able,
@@ -307,15 +325,15 @@ static int resident_groups_a_unit(const kgen_kernel *kernel, int items, int *gro
     if (code != 0 || !able)
         return code;
     return CUDA(kernel->device, cuOccupancyMaxActiveBlocksPerMultiprocessor, groups, kernel->native,
-                items, 0);
+                items, local_bytes);
 }
 
 static int launch_cooperative(kgen_stream *stream, kgen_kernel *kernel, const kgen_grid *grid,
-                              void **values)
+                              void **values, uint32_t local_bytes)
 {
     const uint32_t *groups = grid->groups, *size = grid->group_size;
     return CUDA(stream->device, cuLaunchCooperativeKernel, kernel->native, groups[0], groups[1],
-                groups[2], size[0], size[1], size[2], 0, stream->native, values);
+                groups[2], size[0], size[1], size[2], local_bytes, stream->native, values);
 }
 
 const driver cuda_driver = {

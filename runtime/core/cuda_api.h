@@ -49,6 +49,7 @@ typedef struct CUfunc_st *CUfunction;
     X(unsigned, cuModuleUnload, (CUmodule))                                                        \
     X(unsigned, cuModuleGetFunction, (CUfunction *, CUmodule, const char *))                       \
     X(unsigned, cuFuncGetAttribute, (int *, unsigned, CUfunction))                                 \
+    X(unsigned, cuFuncSetAttribute, (CUfunction, unsigned, int))                                   \
     X(unsigned, cuOccupancyMaxActiveBlocksPerMultiprocessor, (int *, CUfunction, int, size_t))     \
     X(unsigned, cuLaunchCooperativeKernel,                                                         \
       (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, CUstream, \
@@ -57,38 +58,41 @@ typedef struct CUfunc_st *CUfunction;
       (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, CUstream, \
        void **, void **))
 
-#define CUDA_CONSTANTS(X)                                 \
-    X(CUDA_ERROR_INVALID_VALUE, 1)                        \
-    X(CUDA_ERROR_OUT_OF_MEMORY, 2)                        \
-    X(CUDA_ERROR_NOT_INITIALIZED, 3)                      \
-    X(CUDA_ERROR_STUB_LIBRARY, 34)                        \
-    X(CUDA_ERROR_NO_DEVICE, 100)                          \
-    X(CUDA_ERROR_NO_BINARY_FOR_GPU, 209)                  \
-    X(CUDA_ERROR_JIT_COMPILER_NOT_FOUND, 221)             \
-    X(CUDA_ERROR_UNSUPPORTED_PTX_VERSION, 222)            \
-    X(CUDA_ERROR_JIT_COMPILATION_DISABLED, 223)           \
-    X(CUDA_ERROR_NOT_READY, 600)                          \
-    X(CUDA_ERROR_ILLEGAL_ADDRESS, 700)                    \
-    X(CUDA_ERROR_MISALIGNED_ADDRESS, 716)                 \
-    X(CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, 701)            \
-    X(CUDA_ERROR_SYSTEM_DRIVER_MISMATCH, 803)             \
-    X(CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE, 804)     \
-    X(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1)       \
-    X(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, 2)             \
-    X(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y, 3)             \
-    X(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z, 4)             \
-    X(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, 5)              \
-    X(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y, 6)              \
-    X(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z, 7)              \
-    X(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, 8) \
-    X(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)       \
-    X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)   \
-    X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)   \
-    X(CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH, 95)         \
-    X(CU_STREAM_NON_BLOCKING, 1)                          \
-    X(CU_EVENT_DEFAULT, 0)                                \
-    X(CU_JIT_ERROR_LOG_BUFFER, 5)                         \
-    X(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)              \
-    X(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0)
+#define CUDA_CONSTANTS(X)                                        \
+    X(CUDA_ERROR_INVALID_VALUE, 1)                               \
+    X(CUDA_ERROR_OUT_OF_MEMORY, 2)                               \
+    X(CUDA_ERROR_NOT_INITIALIZED, 3)                             \
+    X(CUDA_ERROR_STUB_LIBRARY, 34)                               \
+    X(CUDA_ERROR_NO_DEVICE, 100)                                 \
+    X(CUDA_ERROR_NO_BINARY_FOR_GPU, 209)                         \
+    X(CUDA_ERROR_JIT_COMPILER_NOT_FOUND, 221)                    \
+    X(CUDA_ERROR_UNSUPPORTED_PTX_VERSION, 222)                   \
+    X(CUDA_ERROR_JIT_COMPILATION_DISABLED, 223)                  \
+    X(CUDA_ERROR_NOT_READY, 600)                                 \
+    X(CUDA_ERROR_ILLEGAL_ADDRESS, 700)                           \
+    X(CUDA_ERROR_MISALIGNED_ADDRESS, 716)                        \
+    X(CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, 701)                   \
+    X(CUDA_ERROR_SYSTEM_DRIVER_MISMATCH, 803)                    \
+    X(CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE, 804)            \
+    X(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1)              \
+    X(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, 2)                    \
+    X(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y, 3)                    \
+    X(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z, 4)                    \
+    X(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, 5)                     \
+    X(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y, 6)                     \
+    X(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z, 7)                     \
+    X(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, 8)        \
+    X(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)              \
+    X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)          \
+    X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)          \
+    X(CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH, 95)                \
+    X(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97) \
+    X(CU_STREAM_NON_BLOCKING, 1)                                 \
+    X(CU_EVENT_DEFAULT, 0)                                       \
+    X(CU_JIT_ERROR_LOG_BUFFER, 5)                                \
+    X(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)                     \
+    X(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0)                \
+    X(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)                    \
+    X(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)
 
 #endif

@@ -277,3 +277,9 @@ const kgen_device_info *kgen_device_describe(const kgen_device *device)
 {
     return &device->info;
 }
+
+uint32_t kgen_device_local_limit(const kgen_device *device)
+{
+    uint32_t plain = device->info.local_bytes;
+    return device->opt_in_local_bytes > plain ? device->opt_in_local_bytes : plain;
+}

@@ -1,6 +1,8 @@
 /* The bracket round every call into a driver, and the messages for its failures. */
 #include "runtime/core/driver.h"
 
+#include "runtime/core/bundle_format.h"
+
 #include <string.h>
 
 bool call_enter(driver_call *call, kgen_device *device)
@@ -50,4 +52,19 @@ kgen_status fail_other_device(const char *object, const char *other, kgen_error 
                      "the %s and the %s belong to different devices\n"
                      "make both from the same kgen_device",
                      object, other);
+}
+
+bool takes_local_memory(const kgen_kernel_info *kernel)
+{
+    for (size_t i = 0; i < kernel->argument_count; i++)
+        if (kernel->arguments[i].passing == KGEN_PASS_LOCAL)
+            return true;
+    return false;
+}
+
+void leave_local_room(kgen_kernel *kernel, uint64_t declared)
+{
+    uint32_t limit = kgen_device_local_limit(kernel->device);
+    declared += -declared % BUNDLE_LOCAL_ALIGNMENT;
+    kernel->local_room = declared < limit ? limit - (uint32_t)declared : 0;
 }

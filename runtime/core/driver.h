@@ -24,7 +24,8 @@ struct kgen_device {
     int ordinal; /* negative if the driver does not list it */
     kgen_device_info info;
     uint32_t max_group_size[3], max_groups[3];
-    uint64_t max_items; /* along one axis of a grid */
+    uint32_t opt_in_local_bytes; /* 0 where the driver has no higher limit to ask for */
+    uint64_t max_items;          /* along one axis of a grid */
     _Atomic uint64_t held_bytes;
     atomic_bool guards_enabled;
     pthread_mutex_t guard_lock; /* of the three below */
@@ -59,6 +60,7 @@ struct kgen_kernel {
     const kgen_kernel_info *info;
     void *native; /* NULL until it is asked for */
     uint32_t max_group_items;
+    uint32_t local_room;  /* the bytes that its __local arguments may have together */
     pthread_mutex_t lock; /* for a driver that keeps arguments in the kernel */
 };
 
@@ -131,15 +133,18 @@ struct driver {
 
     int (*module_load)(kgen_device *device, module_request *request, void **module);
     int (*module_unload)(kgen_device *device, void *module);
-    /* Sets the kernel's `native` and `max_group_items`, on success only. */
+    /* Sets the kernel's `native`, `max_group_items` and `local_room`, on success only. */
     int (*kernel_find)(kgen_kernel *kernel, void *module, const char *symbol);
     int (*kernel_release)(kgen_kernel *kernel); /* optional */
-    /* The grid holds no 0. Each value is the address of a number or of a native buffer. */
-    int (*launch)(kgen_stream *stream, kgen_kernel *kernel, const kgen_grid *grid, void **values);
+    /* The grid holds no 0. Each value is the address of a number or of a native buffer. That of a
+     * __local argument is a uint32_t: its size on OpenCL, else its offset within `local_bytes`. */
+    int (*launch)(kgen_stream *stream, kgen_kernel *kernel, const kgen_grid *grid, void **values,
+                  uint32_t local_bytes);
     /* Both optional. The first leaves *groups 0 if the device has no cooperative launch. */
-    int (*resident_groups_a_unit)(const kgen_kernel *kernel, int items, int *groups);
+    int (*resident_groups_a_unit)(const kgen_kernel *kernel, int items, uint32_t local_bytes,
+                                  int *groups);
     int (*launch_cooperative)(kgen_stream *stream, kgen_kernel *kernel, const kgen_grid *grid,
-                              void **values);
+                              void **values, uint32_t local_bytes);
 };
 
 extern const driver cuda_driver, hip_driver, opencl_driver;
@@ -159,6 +164,11 @@ kgen_status call_leave(driver_call *call, const char *action, kgen_error *error)
 
 /* KGEN_OK for code 0; else a failure in the driver's own words. */
 kgen_status driver_check(kgen_device *device, int code, const char *action, kgen_error *error);
+
+bool takes_local_memory(const kgen_kernel_info *kernel);
+
+/* Sets the kernel's local_room, given the bytes that it declares itself. */
+void leave_local_room(kgen_kernel *kernel, uint64_t declared);
 
 /* Gives the failure this remedy, unless it has one. */
 void default_remedy(kgen_error *error, const char *remedy);

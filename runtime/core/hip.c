@@ -264,16 +264,22 @@ static int kernel_find(kgen_kernel *kernel, void *module, const char *symbol)
     if (code == 0)
         code = HIP(kernel->device, hipFuncGetAttribute, (int *)&kernel->max_group_items,
                    HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function);
+    int declared = 0;
+    if (code == 0 && takes_local_memory(kernel->info))
+        code = HIP(kernel->device, hipFuncGetAttribute, &declared,
+                   HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function);
+    leave_local_room(kernel, (uint64_t)declared);
     if (code == 0)
         kernel->native = function;
     return code;
 }
 
-static int launch(kgen_stream *stream, kgen_kernel *kernel, const kgen_grid *grid, void **values)
+static int launch(kgen_stream *stream, kgen_kernel *kernel, const kgen_grid *grid, void **values,
+                  uint32_t local_bytes)
 {
     const uint32_t *groups = grid->groups, *size = grid->group_size;
     return HIP(stream->device, hipModuleLaunchKernel, kernel->native, groups[0], groups[1],
-               groups[2], size[0], size[1], size[2], 0, stream->native, values, NULL);
+               groups[2], size[0], size[1], size[2], local_bytes, stream->native, values, NULL);
 }
 
 /* NULL before ROCm 5.5. */
@@ -282,7 +288,8 @@ static hip_cooperative_launch *find_cooperative_launch(const kgen_device *device
     return dlsym(device->library, "hipModuleLaunchCooperativeKernel");
 }
 
-static int resident_groups_a_unit(const kgen_kernel *kernel, int items, int *groups)
+static int resident_groups_a_unit(const kgen_kernel *kernel, int items, uint32_t local_bytes,
+                                  int *groups)
 {
     kgen_device *device = kernel->device;
     int able = 0;
@@ -291,16 +298,16 @@ static int resident_groups_a_unit(const kgen_kernel *kernel, int items, int *gro
     if (code != 0 || !able || !find_cooperative_launch(device))
         return code;
     return HIP(device, hipModuleOccupancyMaxActiveBlocksPerMultiprocessor, groups, kernel->native,
-               items, 0);
+               items, local_bytes);
 }
 
 static int launch_cooperative(kgen_stream *stream, kgen_kernel *kernel, const kgen_grid *grid,
-                              void **values)
+                              void **values, uint32_t local_bytes)
 {
     const uint32_t *groups = grid->groups, *size = grid->group_size;
     return (int)find_cooperative_launch(stream->device)(kernel->native, groups[0], groups[1],
-                                                        groups[2], size[0], size[1], size[2], 0,
-                                                        stream->native, values);
+                                                        groups[2], size[0], size[1], size[2],
+                                                        local_bytes, stream->native, values);
 }
 
 const driver hip_driver = {

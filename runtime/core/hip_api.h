@@ -71,6 +71,7 @@ typedef unsigned hip_cooperative_launch(hipFunction_t, unsigned, unsigned, unsig
     X(hipMemcpyHostToDevice, 1)                      \
     X(hipMemcpyDeviceToHost, 2)                      \
     X(hipMemcpyDeviceToDevice, 3)                    \
+    X(HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)       \
     X(HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0)
 
 /* Offsets in hipDeviceProp_t, which ROCm 6 laid out anew. Both layouts begin with the name. */

@@ -422,6 +422,11 @@ static int kernel_find(kgen_kernel *kernel, void *module, const char *symbol)
     if (cl->common.info.device_class != KGEN_CLASS_NVIDIA_GPU)
         code = CL(cl, clGetKernelWorkGroupInfo, made, cl->id, CL_KERNEL_WORK_GROUP_SIZE,
                   sizeof items, &items, NULL);
+    uint64_t declared = 0;
+    if (code == 0 && takes_local_memory(kernel->info))
+        code = CL(cl, clGetKernelWorkGroupInfo, made, cl->id, CL_KERNEL_LOCAL_MEM_SIZE,
+                  sizeof declared, &declared, NULL);
+    leave_local_room(kernel, declared);
     if (code != 0) {
         CL(cl, clReleaseKernel, made);
         return code;
@@ -436,15 +441,22 @@ static int kernel_release(kgen_kernel *kernel)
     return CL(kernel->device, clReleaseKernel, kernel->native);
 }
 
-static size_t argument_size(const kgen_argument_info *argument)
+static int set_argument(kgen_kernel *kernel, uint32_t index, const void *value)
 {
-    static const size_t sizes[] = {[KGEN_TYPE_I32] = 4, [KGEN_TYPE_U32] = 4, [KGEN_TYPE_F32] = 4,
-                                   [KGEN_TYPE_I64] = 8, [KGEN_TYPE_U64] = 8, [KGEN_TYPE_F64] = 8};
-    return argument->passing == KGEN_PASS_VALUE ? sizes[argument->type] : sizeof(cl_mem);
+    const kgen_argument_info *argument = &kernel->info->arguments[index];
+    size_t size =
+        argument->passing == KGEN_PASS_VALUE ? kgen_type_size(argument->type) : sizeof(cl_mem);
+    if (argument->passing == KGEN_PASS_LOCAL) {
+        size = *(const uint32_t *)value;
+        value = NULL;
+    }
+    return CL(kernel->device, clSetKernelArg, kernel->native, index, size, value);
 }
 
-static int launch(kgen_stream *stream, kgen_kernel *kernel, const kgen_grid *grid, void **values)
+static int launch(kgen_stream *stream, kgen_kernel *kernel, const kgen_grid *grid, void **values,
+                  uint32_t local_bytes)
 {
+    (void)local_bytes;
     size_t local[3], global[3];
     for (int axis = 0; axis < 3; axis++) {
         local[axis] = grid->group_size[axis];
@@ -454,8 +466,7 @@ static int launch(kgen_stream *stream, kgen_kernel *kernel, const kgen_grid *gri
     /* Arguments live in the cl_kernel until the launch is queued. */
     pthread_mutex_lock(&kernel->lock);
     for (uint32_t i = 0; i < kernel->info->argument_count && code == 0; i++)
-        code = CL(stream->device, clSetKernelArg, kernel->native, i,
-                  argument_size(&kernel->info->arguments[i]), values[i]);
+        code = set_argument(kernel, i, values[i]);
     if (code == 0)
         code = CL(stream->device, clEnqueueNDRangeKernel, stream->native, kernel->native, 3, NULL,
                   global, local, NO_EVENTS);

@@ -123,6 +123,7 @@ typedef struct _cl_kernel *cl_kernel;
     X(CL_MEM_CONTEXT, 0x1106)                         \
     X(CL_BUFFER_CREATE_TYPE_REGION, 0x1220)           \
     X(CL_PROGRAM_BUILD_LOG, 0x1183)                   \
+    X(CL_KERNEL_LOCAL_MEM_SIZE, 0x11B2)               \
     X(CL_KERNEL_WORK_GROUP_SIZE, 0x11B0)              \
     X(CL_PROFILING_COMMAND_END, 0x1283)
 

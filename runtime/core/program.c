@@ -30,15 +30,17 @@ bool kgen_program_fits(const kgen_program *program, const kgen_schedule *schedul
     const kgen_device *device = program->device;
     if (!schedule)
         return true;
-    if (schedule->local_bytes > device->info.local_bytes)
-        return false;
+    uint32_t local_limit = device->info.local_bytes;
     for (size_t i = 0; i < program->manifest->kernel_count; i++) {
         const kgen_kernel_info *kernel = &program->manifest->kernels[i];
-        if (kernel->schedule == schedule->name &&
-            !group_fits(device, kernel->group_size, device->info.max_group_items))
+        if (kernel->schedule != schedule->name)
+            continue;
+        if (!group_fits(device, kernel->group_size, device->info.max_group_items))
             return false;
+        if (schedule->local_bytes > local_limit && takes_local_memory(kernel))
+            local_limit = kgen_device_local_limit(device);
     }
-    return true;
+    return schedule->local_bytes <= local_limit;
 }
 
 static kgen_status fail_no_fit(const kgen_program *program, const kgen_schedule *schedule,

@@ -17,8 +17,6 @@ LOCAL = """__kernel void scale(__global float *x, uint n) {
 REFUSALS = [
     ("\n__kernel void k(__global float *x) { *x = sin(*x); }", [], r"k\.cl:2:\d+: error: .*'sin'"),
     ("float f(float); __kernel void k(__global float *x) { *x = f(*x); }", [], "f is used, but"),
-    ("__kernel void k(__local float *x) { *x = 1; }", [], "argument 1 of kernel k points to"),
-    ("__kernel void k(int n, __constant float *x) {}", [], "argument 2 of kernel k points to"),
     ("int f(void) { return 1; }", [], "no __kernel function"),
     (SCALE + "\0", [], "NUL byte"),
     (SCALE, ["--kernel=other()"], "no kernel other"),

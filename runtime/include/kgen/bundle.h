@@ -47,13 +47,42 @@ typedef enum kgen_type {
     KGEN_TYPE_I64 = 3,
     KGEN_TYPE_U64 = 4,
     KGEN_TYPE_F32 = 5,
-    KGEN_TYPE_F64 = 6
+    KGEN_TYPE_F64 = 6,
+    KGEN_TYPE_I8 = 7,
+    KGEN_TYPE_U8 = 8,
+    KGEN_TYPE_I16 = 9,
+    KGEN_TYPE_U16 = 10,
+    KGEN_TYPE_F16 = 11,     /* only behind a pointer */
+    KGEN_TYPE_LOCAL = 0xff, /* only in a kgen_argument, from kgen_pass_local() */
+    KGEN_TYPE_LANE = 0x100,
+    KGEN_TYPE_BYTES = 0x8000
 } kgen_type;
+
+/* A vector of 2, 3, 4, 8 or 16 lanes that is passed by value. A buffer has its lanes' type. */
+#define KGEN_TYPE_VECTOR(scalar, lanes) ((kgen_type)((scalar) + KGEN_TYPE_LANE * (lanes)))
+
+/* A struct or union of that many bytes, below 32,768. */
+#define KGEN_TYPE_STRUCT(bytes) ((kgen_type)(KGEN_TYPE_BYTES + (bytes)))
+
+/* In bytes, where a vector of 3 is as large as one of 4; 0 for what is no type. */
+static inline size_t kgen_type_size(kgen_type type)
+{
+    static const uint8_t sizes[] = {0, 4, 4, 8, 8, 4, 8, 1, 1, 2, 2, 2};
+    static const uint8_t widths[] = {1, 0, 2, 4, 4, 0, 0, 0, 8, 0, 0, 0, 0, 0, 0, 0, 16};
+    size_t code = (size_t)type, scalar = code % KGEN_TYPE_LANE, lanes = code / KGEN_TYPE_LANE;
+    if (code / KGEN_TYPE_BYTES == 1)
+        return code - KGEN_TYPE_BYTES;
+    return scalar < sizeof sizes && lanes < sizeof widths ? (size_t)sizes[scalar] * widths[lanes]
+                                                          : 0;
+}
 
 typedef enum kgen_passing {
     KGEN_PASS_VALUE = 1,
-    KGEN_PASS_INPUT = 2, /* __global const TYPE * */
-    KGEN_PASS_BUFFER = 3 /* __global TYPE * */
+    KGEN_PASS_INPUT = 2,  /* __global const TYPE *, or __constant TYPE * */
+    KGEN_PASS_BUFFER = 3, /* __global TYPE * */
+    /* __local TYPE *. In PTX and HSACO it is a uint32_t: an offset into the launch's dynamic shared
+     * memory, which is a multiple of 16, and 0 for a kernel's first such argument. */
+    KGEN_PASS_LOCAL = 4
 } kgen_passing;
 
 typedef struct kgen_argument_info {
@@ -80,7 +109,7 @@ typedef struct kgen_macro {
 typedef struct kgen_schedule {
     const char *name;     /* letters, digits and '_' */
     uint32_t suits;       /* the kgen_device_class bits of the devices that it is meant for */
-    uint32_t local_bytes; /* the most local memory that one of its kernels needs */
+    uint32_t local_bytes; /* the most that one of its kernels needs, with its arguments' */
     const kgen_macro *macros;
     size_t macro_count;
 } kgen_schedule;

@@ -75,6 +75,10 @@ KGEN_API void kgen_device_close(kgen_device *device);
 /* Lives as long as the device. */
 KGEN_API const kgen_device_info *kgen_device_describe(const kgen_device *device);
 
+/* The local memory that a group may have in all if its kernel takes some as an argument. On NVIDIA
+ * through CUDA that is more than local_bytes: 227 KB on sm_90. */
+KGEN_API uint32_t kgen_device_local_limit(const kgen_device *device);
+
 typedef struct kgen_memory_use {
     uint64_t held_bytes;      /* by this device's live buffers, adopted ones apart */
     uint64_t available_bytes; /* the driver's figure; on OpenCL, the total less held_bytes */
@@ -172,7 +176,8 @@ KGEN_API const kgen_artefact *kgen_program_artefact(const kgen_program *program)
 KGEN_API const kgen_schedule *kgen_program_schedule(const kgen_program *program);
 
 /* Whether the device has the group size and local memory that one of the bundle's schedules needs.
- * NULL, the program's own, always fits. */
+ * NULL, the program's own, always fits. If one of its kernels takes local memory as an argument,
+ * the limit is kgen_device_local_limit(). */
 KGEN_API bool kgen_program_fits(const kgen_program *program, const kgen_schedule *schedule);
 
 /* Finds a kernel under one of the bundle's schedules; NULL means kgen_program_schedule(). OpenCL
@@ -191,7 +196,7 @@ typedef struct kgen_grid {
     uint32_t group_size[3]; /* all 0 for the size that the kernel was compiled for */
 } kgen_grid;
 
-/* A buffer, or a value in the member that `type` names. */
+/* A buffer, or a value in the member that `type` names. The functions below make them. */
 typedef struct kgen_argument {
     const kgen_buffer *buffer;
     kgen_type type; /* 0 for a buffer */
@@ -202,6 +207,11 @@ typedef struct kgen_argument {
         uint64_t u64;
         float f32;
         double f64;
+        int8_t i8;
+        uint8_t u8;
+        int16_t i16;
+        uint16_t u16;
+        const void *bytes;
     } value;
 } kgen_argument;
 
@@ -212,6 +222,17 @@ KGEN_API kgen_argument kgen_pass_i64(int64_t value);
 KGEN_API kgen_argument kgen_pass_u64(uint64_t value);
 KGEN_API kgen_argument kgen_pass_f32(float value);
 KGEN_API kgen_argument kgen_pass_f64(double value);
+KGEN_API kgen_argument kgen_pass_i8(int8_t value);
+KGEN_API kgen_argument kgen_pass_u8(uint8_t value);
+KGEN_API kgen_argument kgen_pass_i16(int16_t value);
+KGEN_API kgen_argument kgen_pass_u16(uint16_t value);
+
+/* A value of any type of that size, such as a vector or a struct. It is read by the launch. */
+KGEN_API kgen_argument kgen_pass_bytes(const void *value, size_t size);
+
+/* For a __local pointer: each group gets that many bytes, aligned to 16, with undefined contents.
+ */
+KGEN_API kgen_argument kgen_pass_local(size_t bytes);
 
 /* Gives a launch to the stream. The arguments are checked against the kernel's own, and are read
  * before the call returns. Arguments, a grid or a group that the kernel or the driver cannot take
@@ -222,7 +243,8 @@ KGEN_API kgen_status kgen_launch(kgen_stream *stream, kgen_kernel *kernel, kgen_
                                  kgen_error *error);
 
 /* The most groups of a kernel, compiled for one group size, that kgen_launch_cooperative() takes.
- * It is 0 without cooperative launch: on OpenCL, before ROCm 5.5, and where the driver says so. */
+ * It is 0 without cooperative launch: on OpenCL, before ROCm 5.5, and where the driver says so.
+ * Local memory that is passed as an argument is not counted here, and may lower it. */
 KGEN_API kgen_status kgen_kernel_cooperative_limit(const kgen_kernel *kernel, uint32_t *groups,
                                                    kgen_error *error);
 

@@ -20,8 +20,7 @@
     X(unsigned, cuMemcpyDtoD_v2, (CUdeviceptr, CUdeviceptr, size_t))  \
     X(unsigned, cuMemsetD8_v2, (CUdeviceptr, unsigned char, size_t))  \
     X(unsigned, cuMemsetD32_v2, (CUdeviceptr, unsigned, size_t))      \
-    X(unsigned, cuModuleLoadData, (CUmodule *, const void *))         \
-    X(unsigned, cuFuncSetAttribute, (CUfunction, unsigned, int))
+    X(unsigned, cuModuleLoadData, (CUmodule *, const void *))
 
 #define STAND_IN_ERRORS(X)                  \
     X(CUDA_SUCCESS, 0)                      \
@@ -44,11 +43,8 @@
     X(CU_DEVICE_ATTRIBUTE_WARP_SIZE, 10)                            \
     X(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 39)       \
     X(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, 81) \
-    X(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97)    \
     X(CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR, 106)       \
-    X(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)                       \
     X(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3)                        \
-    X(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)           \
     X(CU_EVENT_BLOCKING_SYNC, 1)                                    \
     X(CU_EVENT_DISABLE_TIMING, 2)                                   \
     X(CU_JIT_INFO_LOG_BUFFER, 3)                                    \

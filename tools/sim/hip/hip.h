@@ -27,7 +27,6 @@
     X(hipMemcpyDefault, 4)                               \
     X(hipEventBlockingSync, 1)                           \
     X(hipEventDisableTiming, 2)                          \
-    X(HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)           \
     X(HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3)            \
     X(HIP_FUNC_ATTRIBUTE_NUM_REGS, 4)                    \
     X(HIP_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)
