@@ -53,6 +53,7 @@ typedef struct {
     const struct verify_suite *verify;
     const struct bench_suite *bench;
     /* The rest is optional. */
+    const struct bench_suite *tune; /* what `kgen tune` times, if not the same as `bench` */
     bool keeps_state; /* takes --state; tools/formats/state.h reads and writes the file */
     const run_option *run_options;
     size_t run_option_count;

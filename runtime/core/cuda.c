@@ -1,6 +1,7 @@
 /* NVIDIA GPUs, through the CUDA Driver API. */
 #include "runtime/core/cuda_api.h"
 #include "runtime/core/driver.h"
+#include "runtime/core/launch.h"
 
 #include <stdio.h>
 
@@ -308,6 +309,25 @@ static int kernel_find(kgen_kernel *kernel, void *module, const char *symbol)
     return code;
 }
 
+static int kernel_resources(const kgen_kernel *kernel, kgen_resources *resources)
+{
+    const struct {
+        unsigned attribute;
+        uint32_t *value;
+    } asked[] = {{CU_FUNC_ATTRIBUTE_NUM_REGS, &resources->registers},
+                 {CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, &resources->scratch_bytes},
+                 {CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, &resources->local_bytes}};
+    int code = 0;
+    for (size_t i = 0; code == 0 && i < COUNT_OF(asked); i++)
+        code = CUDA(kernel->device, cuFuncGetAttribute, (int *)asked[i].value, asked[i].attribute,
+                    kernel->native);
+    const uint32_t *size = kernel->info->group_size;
+    if (code != 0 || size[0] == 0)
+        return code;
+    return CUDA(kernel->device, cuOccupancyMaxActiveBlocksPerMultiprocessor,
+                (int *)&resources->groups_per_unit, kernel->native, (int)group_items(size), 0);
+}
+
 static int launch(kgen_stream *stream, kgen_kernel *kernel, const kgen_grid *grid, void **values,
                   uint32_t local_bytes)
 {
@@ -375,6 +395,7 @@ const driver cuda_driver = {
     .module_load = module_load,
     .module_unload = module_unload,
     .kernel_find = kernel_find,
+    .kernel_resources = kernel_resources,
     .launch = launch,
     .resident_groups_a_unit = resident_groups_a_unit,
     .launch_cooperative = launch_cooperative,

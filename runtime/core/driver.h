@@ -135,7 +135,8 @@ struct driver {
     int (*module_unload)(kgen_device *device, void *module);
     /* Sets the kernel's `native`, `max_group_items` and `local_room`, on success only. */
     int (*kernel_find)(kgen_kernel *kernel, void *module, const char *symbol);
-    int (*kernel_release)(kgen_kernel *kernel); /* optional */
+    int (*kernel_release)(kgen_kernel *kernel);                                    /* optional */
+    int (*kernel_resources)(const kgen_kernel *kernel, kgen_resources *resources); /* optional */
     /* The grid holds no 0. Each value is the address of a number or of a native buffer. That of a
      * __local argument is a uint32_t: its size on OpenCL, else its offset within `local_bytes`. */
     int (*launch)(kgen_stream *stream, kgen_kernel *kernel, const kgen_grid *grid, void **values,

@@ -166,6 +166,11 @@ static uint32_t extent(uint32_t size)
     return size ? size : 1;
 }
 
+uint32_t group_items(const uint32_t size[3])
+{
+    return size[0] * extent(size[1]) * extent(size[2]);
+}
+
 bool group_fits(const kgen_device *device, const uint32_t size[3], uint32_t max_items)
 {
     uint64_t items = 1;
@@ -225,7 +230,7 @@ static kgen_status resident_groups(const kgen_kernel *kernel, const uint32_t siz
                                    uint32_t local_bytes, uint32_t *groups, kgen_error *error)
 {
     kgen_device *device = kernel->device;
-    int items = (int)(size[0] * extent(size[1]) * extent(size[2])), a_unit = 0;
+    int items = (int)group_items(size), a_unit = 0;
     driver_call call;
     if (call_enter(&call, device) && device->driver->resident_groups_a_unit)
         call.code = device->driver->resident_groups_a_unit(kernel, items, local_bytes, &a_unit);

@@ -7,4 +7,7 @@
 /* Whether a group is within the device's limit on each axis, and has at most `max_items`. */
 bool group_fits(const kgen_device *device, const uint32_t size[3], uint32_t max_items);
 
+/* Of a group size that has been checked. */
+uint32_t group_items(const uint32_t size[3]);
+
 #endif

@@ -3,6 +3,8 @@
 #include "runtime/core/bundle_format.h"
 #include "runtime/core/driver.h"
 #include "runtime/core/launch.h"
+#include "runtime/core/try.h"
+#include "runtime/core/tuning.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,6 +16,7 @@ struct kgen_program {
     const kgen_manifest *manifest;
     const kgen_artefact *artefact;
     const kgen_schedule *schedule;
+    tuning tunings[TUNING_SLOTS];
     pthread_mutex_t lock; /* of the two below, which are filled on demand */
     /* Source is built once for each schedule. Compiled code holds them all, in the first module. */
     void **modules;
@@ -54,9 +57,34 @@ static kgen_status fail_no_fit(const kgen_program *program, const kgen_schedule 
                      info->max_group_items, info->local_bytes, remedy);
 }
 
+static kgen_status check_schedule(const kgen_manifest *manifest, const kgen_schedule *schedule,
+                                  kgen_error *error)
+{
+    for (size_t i = 0; i < manifest->schedule_count; i++)
+        if (schedule == &manifest->schedules[i])
+            return KGEN_OK;
+    return kgen_fail(error, KGEN_ERROR_ARGUMENT,
+                     "the schedule is not one of bundle '%.200s'\n"
+                     "take it from kgen_bundle_manifest() of the program's bundle",
+                     manifest->name);
+}
+
+static kgen_status fix_schedule(kgen_program *program, const kgen_schedule *schedule,
+                                kgen_error *error)
+{
+    TRY(check_schedule(program->manifest, schedule, error));
+    if (!kgen_program_fits(program, schedule))
+        return fail_no_fit(program, schedule, "use another schedule", error);
+    program->schedule = program->tunings[0].schedule = schedule;
+    return KGEN_OK;
+}
+
 static kgen_status choose_schedule(kgen_program *program, kgen_error *error)
 {
     const kgen_manifest *manifest = program->manifest;
+    program->schedule = program->tunings[0].schedule;
+    if (program->schedule)
+        return KGEN_OK;
     for (size_t i = 0; i < manifest->schedule_count; i++) {
         const kgen_schedule *schedule = &manifest->schedules[i];
         bool suits = schedule->suits & program->device->info.device_class;
@@ -127,8 +155,8 @@ static kgen_program *new_program(kgen_device *device, const kgen_bundle *bundle)
     return program;
 }
 
-kgen_status kgen_program_load(kgen_device *device, const kgen_bundle *bundle,
-                              kgen_program **program, kgen_error *error)
+static kgen_status load(kgen_device *device, const kgen_bundle *bundle, bool reads_tuning,
+                        const kgen_schedule *schedule, kgen_program **program, kgen_error *error)
 {
     *program = NULL;
     if (device->info.unfit[0])
@@ -140,8 +168,10 @@ kgen_status kgen_program_load(kgen_device *device, const kgen_bundle *bundle,
     if (!made)
         return fail_host_memory(error);
     kgen_status status = artefact_choose(device, made->manifest, &made->artefact, error);
+    if (status == KGEN_OK && reads_tuning)
+        tuning_read(made, made->tunings);
     if (status == KGEN_OK)
-        status = choose_schedule(made, error);
+        status = schedule ? fix_schedule(made, schedule, error) : choose_schedule(made, error);
     if (status == KGEN_OK)
         status = load_module(made, made->schedule, error);
     if (status == KGEN_OK)
@@ -149,6 +179,19 @@ kgen_status kgen_program_load(kgen_device *device, const kgen_bundle *bundle,
     else
         kgen_program_destroy(made);
     return status;
+}
+
+kgen_status kgen_program_load(kgen_device *device, const kgen_bundle *bundle,
+                              kgen_program **program, kgen_error *error)
+{
+    return load(device, bundle, true, NULL, program, error);
+}
+
+kgen_status kgen_program_load_schedule(kgen_device *device, const kgen_bundle *bundle,
+                                       const kgen_schedule *schedule, kgen_program **program,
+                                       kgen_error *error)
+{
+    return load(device, bundle, false, schedule, program, error);
 }
 
 static void unload(kgen_program *program)
@@ -197,6 +240,11 @@ const kgen_schedule *kgen_program_schedule(const kgen_program *program)
     return program->schedule;
 }
 
+const kgen_schedule *kgen_program_tuned(const kgen_program *program, uint64_t work)
+{
+    return tuning_nearest(program->tunings, work);
+}
+
 /* `schedule` is the one whose module holds the kernel. */
 static kgen_status bind_kernel(kgen_program *program, kgen_kernel *kernel,
                                const kgen_schedule *schedule, kgen_error *error)
@@ -236,14 +284,6 @@ static kgen_status prepare_kernel(kgen_program *program, kgen_kernel *kernel,
     return status;
 }
 
-static bool has_schedule(const kgen_manifest *manifest, const kgen_schedule *schedule)
-{
-    for (size_t i = 0; i < manifest->schedule_count; i++)
-        if (schedule == &manifest->schedules[i])
-            return true;
-    return false;
-}
-
 kgen_status kgen_program_kernel(kgen_program *program, const char *name,
                                 const kgen_schedule *schedule, kgen_kernel **kernel,
                                 kgen_error *error)
@@ -252,11 +292,8 @@ kgen_status kgen_program_kernel(kgen_program *program, const char *name,
     const kgen_manifest *manifest = program->manifest;
     if (!schedule)
         schedule = program->schedule;
-    else if (!has_schedule(manifest, schedule))
-        return kgen_fail(error, KGEN_ERROR_ARGUMENT,
-                         "the schedule is not one of bundle '%.200s'\n"
-                         "take it from kgen_bundle_manifest() of the program's bundle",
-                         manifest->name);
+    else
+        TRY(check_schedule(manifest, schedule, error));
     const char *schedule_name = schedule ? schedule->name : NULL;
     for (size_t i = 0; i < manifest->kernel_count; i++) {
         const kgen_kernel_info *info = &manifest->kernels[i];
@@ -277,4 +314,19 @@ kgen_status kgen_program_kernel(kgen_program *program, const char *name,
 const kgen_kernel_info *kgen_kernel_describe(const kgen_kernel *kernel)
 {
     return kernel->info;
+}
+
+kgen_status kgen_kernel_resources(const kgen_kernel *kernel, kgen_resources *resources,
+                                  kgen_error *error)
+{
+    kgen_device *device = kernel->device;
+    *resources = (kgen_resources){0};
+    if (!device->driver->kernel_resources || device->info.simulated)
+        return kgen_fail(error, KGEN_ERROR_UNSUPPORTED,
+                         "%s does not tell a kernel's registers\nonly NVIDIA's CUDA driver does",
+                         device->info.name);
+    driver_call call;
+    if (call_enter(&call, device))
+        call.code = device->driver->kernel_resources(kernel, resources);
+    return call_leave(&call, "ask for a kernel's resources", error);
 }

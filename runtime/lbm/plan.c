@@ -77,7 +77,9 @@ static const kgen_schedule *choose_schedule(const kgen_lbm *flow, int64_t most_s
 kgen_status sweeps_plan(kgen_lbm *flow, const kgen_lbm_config *config, kgen_error *error)
 {
     const kgen_schedule *schedule =
-        config->schedule ? config->schedule : choose_schedule(flow, INT64_MAX);
+        config->schedule ? config->schedule : kgen_program_tuned(flow->program, flow->info.cells);
+    if (!schedule)
+        schedule = choose_schedule(flow, INT64_MAX);
     while (schedule) {
         TRY(add_sweep(flow, schedule, flow->sweep_count ? 0 : config->rows_per_group, error));
         uint32_t steps = flow->sweeps[flow->sweep_count - 1].steps;

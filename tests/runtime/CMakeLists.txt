@@ -24,7 +24,7 @@ kgen_add_test_bundle(prelude)
 kgen_add_test_bundle(arguments)
 
 find_package(OpenCL REQUIRED)
-foreach(name api bundle threads)
+foreach(name api bundle threads tuning)
   kgen_add_cmocka_test(runtime_${name} SOURCES test_${name}.c LINKS kgen_probe_bundle)
 endforeach()
 kgen_add_cmocka_test(runtime_prelude SOURCES test_prelude.c LINKS kgen_prelude_bundle m)

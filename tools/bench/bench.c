@@ -20,11 +20,7 @@ static bool open_device(job *j, benchmark *b, const char *name)
     if (kgen_device_open(name, &b->device, &error) != KGEN_OK)
         return fail_runtime(j, &error);
     b->info = kgen_device_describe(b->device);
-    if (!b->info->simulated)
-        return true;
-    fail_input(j, NOWHERE, "%s is a simulator, and its time says nothing about a GPU's",
-               b->info->name);
-    return advise(j, "name a real device; `kgen devices` lists them");
+    return require_real_device(j, b->info);
 }
 
 static bool choose_subjects(job *j, benchmark *b, const subject *s)

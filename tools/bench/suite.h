@@ -14,7 +14,11 @@ typedef struct {
      * over. A rate that the hardware cannot reach is refused. */
     double bytes_per_second;
     uint64_t working_bytes;
-    json_t *details; /* the family's own keys */
+    json_t *details; /* the family's own keys; `schedule` among them if it picks its own */
+    /* For `kgen tune`. The digest of the timed results, which no schedule may change; it stays 0
+     * only if `measure` itself compares their bits with a fixed reference. */
+    digest digest;
+    uint64_t work; /* what the family passes to kgen_program_tuned() for this case; else 0 */
 } measurement;
 
 typedef struct bench_suite {
@@ -30,5 +34,8 @@ typedef struct bench_suite {
 enum { BENCH_REPEATS = 7 };
 bool bench_time(job *j, const workbench *bench, kgen_status (*enqueue)(void *data, kgen_error *),
                 void *data, double *seconds);
+
+/* Refuses a simulator, which is not to be timed. */
+bool require_real_device(job *j, const kgen_device_info *device);
 
 #endif

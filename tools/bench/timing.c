@@ -30,3 +30,12 @@ bool bench_time(job *j, const workbench *bench, kgen_status (*enqueue)(void *dat
     *seconds = times[BENCH_REPEATS / 2];
     return true;
 }
+
+bool require_real_device(job *j, const kgen_device_info *device)
+{
+    if (!device->simulated)
+        return true;
+    fail_input(j, NOWHERE, "%s is a simulator, and its time says nothing about a GPU's",
+               device->name);
+    return advise(j, "name a real device; `kgen devices` lists them");
+}

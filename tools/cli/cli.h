@@ -93,6 +93,7 @@ bool command_generate(job *j, const invocation *call);
 bool command_run(job *j, const invocation *call);
 bool command_verify(job *j, const invocation *call);
 bool command_bench(job *j, const invocation *call);
+bool command_tune(job *j, const invocation *call);
 bool command_devices(job *j, const invocation *call);
 bool command_targets(job *j, const invocation *call);
 bool command_help(job *j, const invocation *call);

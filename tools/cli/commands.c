@@ -64,6 +64,19 @@ const command commands[] = {
                  "  kgen bench kgen-out/case.kgb --device cuda:1 --json\n",
      .option_help = {[OPTION_DEVICE] = DEVICE_HELP, [OPTION_SET] = SET_HELP},
      .run = command_bench},
+    {.name = "tune",
+     .operands = " WHAT",
+     .least_words = 1,
+     .most_words = 1,
+     .summary = "find the fastest schedule for a device, and record it",
+     .details =
+         "Times the bundle's own case under each schedule, and rejects any that changes the\n"
+         "bits. kgen, and every program that loads the same code on the same kind of\n"
+         "device, then uses the fastest. Use --set to time the size that you will run.\n",
+     .examples = "  kgen tune case.yaml\n"
+                 "  kgen tune kgen-out/case.kgb --device cuda:1 --json\n",
+     .option_help = {[OPTION_DEVICE] = DEVICE_HELP, [OPTION_SET] = SET_HELP},
+     .run = command_tune},
     {.name = "devices",
      .operands = "",
      .summary = "list this machine's devices",

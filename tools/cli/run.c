@@ -1,8 +1,9 @@
-/* The commands that work on a device: run, and the way into verify and bench. */
+/* The commands that work on a device: run, and the way into verify, bench and tune. */
 #include "tools/bench/bench.h"
 #include "tools/cli/cli.h"
 #include "tools/formats/state.h"
 #include "tools/subject/text.h"
+#include "tools/tune/tune.h"
 #include "tools/verify/verify.h"
 
 #include <string.h>
@@ -130,7 +131,7 @@ bool command_run(job *j, const invocation *call)
     return ok;
 }
 
-/* verify and bench --------------------------------------------------------------------------- */
+/* verify, bench and tune --------------------------------------------------------------------- */
 
 bool command_verify(job *j, const invocation *call)
 {
@@ -153,4 +154,11 @@ bool command_bench(job *j, const invocation *call)
     bench_options chosen = {.subject = resolve(j, call, call->words.items[0]),
                             .report = call->report};
     return chosen.subject && named_device(j, call, &chosen.device) && bench_command(j, &chosen);
+}
+
+bool command_tune(job *j, const invocation *call)
+{
+    const subject *s = resolve(j, call, call->words.items[0]);
+    const char *device;
+    return s && named_device(j, call, &device) && tune_command(j, s, device, call->report);
 }

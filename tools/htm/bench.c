@@ -196,6 +196,8 @@ static bool measure(job *j, const workbench *bench, double copy_bytes_per_second
         .bytes_per_second = t.steps_per_second * step_bytes,
         /* Neighbouring rows have most of their winners in common, which caches may then hold. */
         .working_bytes = (uint64_t)(step_bytes / 2),
+        .digest = t.digest,
+        .work = t.streams,
         .details = json_pack("{ss sI sf sf}", "schedule", t.schedule, "stream_bytes",
                              (json_int_t)t.stream_bytes, "mean_score", t.mean_score,
                              "mean_segments", t.mean_segments),

@@ -88,6 +88,7 @@ static bool measure(job *j, const workbench *bench, double copy_bytes_per_second
         .limit = 1e-6 * copy_bytes_per_second / update_bytes,
         .bytes_per_second = 1e6 * mlups(&tuned) * update_bytes / tuned.info.steps_per_sweep,
         .working_bytes = tuned.info.device_bytes,
+        .work = tuned.info.cells,
         .details =
             json_pack("{ss si sf sf}", "schedule", tuned.schedule, "steps_per_sweep",
                       (int)tuned.info.steps_per_sweep, "single_step_rate", mlups(&single),

@@ -179,3 +179,6 @@ static const preset_variant variants[] = {
 };
 
 const bench_suite rpn_bench_suite = {measure, variants, COUNT_OF(variants)};
+
+/* Only the kernels for populations have schedules. */
+const bench_suite rpn_tune_suite = {.measure = population_tune};

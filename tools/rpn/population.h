@@ -29,4 +29,8 @@ bool population_check_derivatives(trial *t, const void *data);
 bool population_measure(job *j, const workbench *bench, double copy_bytes_per_second,
                         measurement *m);
 
+/* The same for `kgen tune`. Unless `population.bench` asks for the spec's own sizes, it takes at
+ * most those of the standard cases, since the default `rows` is meant for compiled programs. */
+bool population_tune(job *j, const workbench *bench, double copy_bytes_per_second, measurement *m);
+
 #endif

@@ -3,6 +3,7 @@
 #include "tools/rpn/population_sample.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 enum { MOST_CHECKED = 1000, MOST_CHECKED_GRADIENTS = 100 };
 
@@ -10,6 +11,7 @@ typedef struct {
     sample sample;
     kgen_rpn_programs programs;
     kgen_rpn_sink losses, gradients;
+    digest digest;
     kgen_buffer *buffer; /* that holds all four arrays, if they are on the device */
 } workload;
 
@@ -83,12 +85,14 @@ static bool time_and_check(const workbench *bench, workload *w, bool on_host, bo
     w->programs = sample_programs(s, KGEN_RPN_PREFIX);
     w->losses.host = results;
     w->gradients.host = with_gradients ? results + s->count : NULL;
-    return sample_load(s, bench, &w->programs) &&
-           (on_host || move_to_device(bench, w, floats * sizeof(float))) &&
-           bench_time(s->job, bench, score, w, score_seconds) &&
-           bench_time(s->job, bench, set_and_score, w, whole_seconds) &&
-           read_back(bench, w, results, floats * sizeof(float)) &&
-           check(s, results, with_gradients);
+    bool ok = sample_load(s, bench, &w->programs) &&
+              (on_host || move_to_device(bench, w, floats * sizeof(float))) &&
+              bench_time(s->job, bench, score, w, score_seconds) &&
+              bench_time(s->job, bench, set_and_score, w, whole_seconds) &&
+              read_back(bench, w, results, floats * sizeof(float)) &&
+              check(s, results, with_gradients);
+    digest_add_f32(&w->digest, "results", 0, results, floats);
+    return ok;
 }
 
 static const kgen_parameter *key(const workbench *bench, const char *name, kgen_parameter_type type)
@@ -106,13 +110,13 @@ static bool key_is(const workbench *bench, const char *name, const char *choice)
     return strcmp(key(bench, name, KGEN_PARAMETER_TEXTS)->texts[0], choice) == 0;
 }
 
-bool population_measure(job *j, const workbench *bench, double copy_bytes_per_second,
-                        measurement *m)
+static bool measure(job *j, const workbench *bench, size_t rows, size_t count,
+                    double copy_bytes_per_second, measurement *m)
 {
     workload w = {.sample = {.job = j,
                              .seed = count_key(bench, "seed"),
-                             .rows = count_key(bench, "rows"),
-                             .room = count_key(bench, "population.count"),
+                             .rows = rows,
+                             .room = count,
                              .width = count_key(bench, "population.nodes")}};
     sample *s = &w.sample;
     double sine_share = key(bench, "population.sines", KGEN_PARAMETER_REALS)->reals[0];
@@ -136,6 +140,24 @@ bool population_measure(job *j, const workbench *bench, double copy_bytes_per_se
     m->unit = "G node-rows/s";
     m->limit_name = "rate of writing and reading each node in memory";
     m->limit = copy_bytes_per_second / (2 * sizeof(float)) / 1e9;
+    m->digest = w.digest;
     m->details = json_pack("{sfsf}", "seconds", seconds, "scoring_seconds", score_seconds);
     return true;
+}
+
+bool population_measure(job *j, const workbench *bench, double copy_bytes_per_second,
+                        measurement *m)
+{
+    return measure(j, bench, count_key(bench, "rows"), count_key(bench, "population.count"),
+                   copy_bytes_per_second, m);
+}
+
+bool population_tune(job *j, const workbench *bench, double copy_bytes_per_second, measurement *m)
+{
+    if (!key_is(bench, "population.bench", "none"))
+        return population_measure(j, bench, copy_bytes_per_second, m);
+    bool on_cpu = kgen_device_describe(bench->device)->device_class == KGEN_CLASS_CPU;
+    size_t rows = count_key(bench, "rows"), count = count_key(bench, "population.count");
+    return measure(j, bench, MIN(rows, 4096), MIN(count, on_cpu ? 500 : 10000),
+                   copy_bytes_per_second, m);
 }

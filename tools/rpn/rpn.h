@@ -7,6 +7,6 @@
 
 extern const family rpn_family;
 extern const verify_suite rpn_verify_suite;
-extern const bench_suite rpn_bench_suite;
+extern const bench_suite rpn_bench_suite, rpn_tune_suite;
 
 #endif

@@ -34,13 +34,12 @@ static bool prepare(job *j, const workbench *bench, const sentences *s, counting
 }
 
 static bool time_and_check(job *j, const workbench *bench, const sentences *s, counting *c,
-                           double *seconds)
+                           double *seconds, digest *results)
 {
     if (!bench_time(j, bench, enqueue, c, seconds))
         return false;
-    digest unused = 0;
     oracle o = oracle_count(j, s);
-    return oracle_check(j, &o, 1, c->counter, &unused);
+    return oracle_check(j, &o, 1, c->counter, results);
 }
 
 static bool measure(job *j, const workbench *bench, double copy_bytes_per_second, measurement *m)
@@ -57,7 +56,8 @@ static bool measure(job *j, const workbench *bench, double copy_bytes_per_second
     counting c = {.batch = sentences_batch(&s)};
     size_t input_bytes = 0;
     double seconds;
-    bool ok = prepare(j, bench, &s, &c, &input_bytes) && time_and_check(j, bench, &s, &c, &seconds);
+    bool ok = prepare(j, bench, &s, &c, &input_bytes) &&
+              time_and_check(j, bench, &s, &c, &seconds, &m->digest);
     if (ok) {
         kgen_sections_info info = kgen_sections_describe(c.counter);
         m->name = job_format(j, "%u words, vocabulary %u", s.word_count, shape.vocabulary);

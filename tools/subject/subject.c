@@ -217,9 +217,14 @@ bool subjects_open(job *j, const subject *const *subjects, size_t count, target_
 
 kgen_bundle *subject_open_for(job *j, const subject *s, const kgen_device *device)
 {
+    return subject_open_on(j, s, kgen_device_describe(device));
+}
+
+kgen_bundle *subject_open_on(job *j, const subject *s, const kgen_device_info *device)
+{
     if (s->bundle.data)
         return open_with_settings(j, s);
-    const target *needed = target_for_device(j, kgen_device_describe(device)->target);
+    const target *needed = target_for_device(j, device->target);
     kgen_bundle *bundle = NULL;
     if (needed)
         subjects_open(j, &s, 1, (target_list){&needed, 1}, &bundle);

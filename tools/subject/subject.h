@@ -41,6 +41,7 @@ bool subjects_open(job *j, const subject *const *subjects, size_t count, target_
 
 /* The same for one subject, with only the target that the device needs. */
 kgen_bundle *subject_open_for(job *j, const subject *s, const kgen_device *device);
+kgen_bundle *subject_open_on(job *j, const subject *s, const kgen_device_info *device);
 
 /* Creates a stream and loads the bundle. The device and the bundle stay the caller's. */
 bool workbench_open(job *j, kgen_device *device, const kgen_bundle *bundle, workbench *bench);

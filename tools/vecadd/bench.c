@@ -11,9 +11,8 @@ static bool measure(job *j, const workbench *bench, double copy_bytes_per_second
 {
     vectors v = vectors_of_bundle(bench);
     double seconds;
-    digest unused = 0;
     bool ok = vectors_create(j, &v) && bench_time(j, bench, enqueue, &v, &seconds) &&
-              vectors_check(j, &v, &unused);
+              vectors_check(j, &v, &m->digest);
     vectors_destroy(&v);
     if (!ok)
         return false;

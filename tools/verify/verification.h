@@ -63,4 +63,7 @@ void report_json(job *j, const verification *v, json_t *report);
 /* junit.c */
 void report_junit(const verification *v, FILE *stream);
 
+/* Sets limit_seconds from $KGEN_CASE_SECONDS. */
+bool read_time_limit(job *j, verification *v);
+
 #endif

@@ -13,7 +13,7 @@ enum { USUAL_CASE_SECONDS = 600, MOST_CASE_SECONDS = 1000000 };
 
 /* Planning ------------------------------------------------------------------------------------ */
 
-static bool read_time_limit(job *j, verification *v)
+bool read_time_limit(job *j, verification *v)
 {
     const char *text = getenv("KGEN_CASE_SECONDS");
     v->limit_seconds = USUAL_CASE_SECONDS;

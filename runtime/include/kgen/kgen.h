@@ -165,15 +165,32 @@ KGEN_API kgen_status kgen_buffer_fill(kgen_stream *stream, kgen_buffer *target, 
 KGEN_API kgen_status kgen_program_load(kgen_device *device, const kgen_bundle *bundle,
                                        kgen_program **program, kgen_error *error);
 
+/* The same, but reads no tuning record. The schedule is one of the bundle's, which then counts as
+ * tuned for any work; or NULL for the choice that is made without tuning. */
+KGEN_API kgen_status kgen_program_load_schedule(kgen_device *device, const kgen_bundle *bundle,
+                                                const kgen_schedule *schedule,
+                                                kgen_program **program, kgen_error *error);
+
 /* Wait first for its launches. */
 KGEN_API void kgen_program_destroy(kgen_program *program);
 KGEN_API kgen_device *kgen_program_device(const kgen_program *program);
 KGEN_API const kgen_bundle *kgen_program_bundle(const kgen_program *program);
 KGEN_API const kgen_artefact *kgen_program_artefact(const kgen_program *program);
 
-/* The first schedule that suits the device's class and fits its limits, else the first that fits.
- * NULL if the bundle has no schedules. */
+/* The schedule that was tuned for any work, else the first that suits the device's class and fits
+ * its limits, else the first that fits. NULL if the bundle has no schedules. */
 KGEN_API const kgen_schedule *kgen_program_schedule(const kgen_program *program);
+
+/* For a caller whose best schedule depends on the size of the work, in a unit of its own. Returns
+ * the one recorded for the nearest size within a factor of 2, else the one for any work, else
+ * NULL. It fits the device. Records are read once, by kgen_program_load(). */
+KGEN_API const kgen_schedule *kgen_program_tuned(const kgen_program *program, uint64_t work);
+
+/* Records kgen_program_schedule() as the best for this code on this kind of device, as `kgen tune`
+ * does; a `work` of 0 means any. Several processes may do so at once. Writes the record's path,
+ * cut to the capacity, which may be 0. Fails with KGEN_ERROR_FILE. */
+KGEN_API kgen_status kgen_program_save_tuning(const kgen_program *program, uint64_t work,
+                                              char *path, size_t path_capacity, kgen_error *error);
 
 /* Whether the device has the group size and local memory that one of the bundle's schedules needs.
  * NULL, the program's own, always fits. If one of its kernels takes local memory as an argument,
@@ -188,6 +205,17 @@ KGEN_API kgen_status kgen_program_kernel(kgen_program *program, const char *name
                                          kgen_error *error);
 
 KGEN_API const kgen_kernel_info *kgen_kernel_describe(const kgen_kernel *kernel);
+
+typedef struct kgen_resources {
+    uint32_t registers, scratch_bytes; /* of a work-item; scratch is spills and private arrays */
+    uint32_t local_bytes;              /* that a group declares */
+    uint32_t groups_per_unit;          /* resident at once; 0 if the caller chooses their size */
+} kgen_resources;
+
+/* What the driver's compiler made of a PTX kernel. Fails with KGEN_ERROR_UNSUPPORTED on HIP, on
+ * OpenCL and on a simulator. */
+KGEN_API kgen_status kgen_kernel_resources(const kgen_kernel *kernel, kgen_resources *resources,
+                                           kgen_error *error);
 
 /* In both arrays a 0 after the first entry stands for 1, so {{n}} is a launch in one dimension.
  * No groups at all, groups[0] == 0, is a launch that does nothing. */

@@ -44,7 +44,6 @@
     X(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 39)       \
     X(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, 81) \
     X(CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR, 106)       \
-    X(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3)                        \
     X(CU_EVENT_BLOCKING_SYNC, 1)                                    \
     X(CU_EVENT_DISABLE_TIMING, 2)                                   \
     X(CU_JIT_INFO_LOG_BUFFER, 3)                                    \
