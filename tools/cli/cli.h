@@ -97,6 +97,7 @@ bool command_tune(job *j, const invocation *call);
 bool command_devices(job *j, const invocation *call);
 bool command_targets(job *j, const invocation *call);
 bool command_help(job *j, const invocation *call);
+bool command_manual(job *j, const invocation *call);
 
 /* What --help and --version do in place of the command. */
 bool show_help(job *j, const invocation *call);

@@ -101,6 +101,14 @@ const command commands[] = {
      .examples = "  kgen help\n"
                  "  kgen help verify\n",
      .run = command_help},
+    {.name = "manual",
+     .operands = "",
+     .summary = "write the manual page",
+     .details = "The page is in roff. An installed kgen has it already, as `man kgen`.\n",
+     .examples = "  kgen manual | man -l -\n"
+                 "  kgen manual -o kgen.1\n",
+     .option_help = {[OPTION_OUTPUT] = "the file to write, in place of standard output"},
+     .run = command_manual},
     {0},
 };
 

@@ -17,10 +17,11 @@ function(kgen_public_library name)
     DEPENDS kgen_${name}_objects ${arg_BUNDLES} ${objects}
     COMMAND_EXPAND_LISTS VERBATIM)
   add_library(kgen_${name} STATIC ${merged})
-  set_target_properties(kgen_${name} PROPERTIES LINKER_LANGUAGE C)
-  target_include_directories(kgen_${name} PUBLIC ${PROJECT_SOURCE_DIR}/runtime/include)
+  set_target_properties(kgen_${name} PROPERTIES LINKER_LANGUAGE C EXPORT_NAME ${name})
+  target_include_directories(kgen_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/runtime/include>)
   target_link_libraries(kgen_${name} PUBLIC ${arg_LINKS})
   add_library(kgen::${name} ALIAS kgen_${name})
+  set_property(GLOBAL APPEND PROPERTY KGEN_LIBRARIES kgen_${name})
 endfunction()
 
 # A cmocka program and its test. It exits with 77 when it could check nothing here.

@@ -10,6 +10,7 @@ function(kgen_add_stand_in target file)
                       LINKER:--exclude-libs,ALL)
   set_target_properties(${target} PROPERTIES PREFIX "" SUFFIX "" OUTPUT_NAME ${file}
                                              LIBRARY_OUTPUT_DIRECTORY ${KGEN_SIMULATOR_DIR})
+  set_property(GLOBAL APPEND PROPERTY KGEN_STAND_INS ${target})
 endfunction()
 
 kgen_add_folders()
