@@ -105,7 +105,7 @@ const command commands[] = {
      .operands = "",
      .summary = "write the manual page",
      .details = "The page is in roff. An installed kgen has it already, as `man kgen`.\n",
-     .examples = "  kgen manual | man -l -\n"
+     .examples = "  kgen manual\n"
                  "  kgen manual -o kgen.1\n",
      .option_help = {[OPTION_OUTPUT] = "the file to write, in place of standard output"},
      .run = command_manual},
