@@ -23,6 +23,10 @@ _Static_assert(sizeof(ulong) == 8, "OpenCL's ulong has 64 bits");
 #define as_float(x) KGEN_AS(uint, float, (uint)(x))
 #define as_ulong(x) KGEN_AS(double, ulong, x)
 #define as_double(x) KGEN_AS(ulong, double, x)
+#define mul_hi(a, b) ((ulong)(__extension__(unsigned __int128)(a) * (b) >> 64))
+#define KGEN_TABLE static const
+#else
+#define KGEN_TABLE static __constant
 #endif
 
 #if !defined(__OPENCL_C_VERSION__) || defined(cl_khr_fp64)

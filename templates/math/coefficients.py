@@ -40,7 +40,7 @@ def horner(coefficients: Sequence[Decimal], v: Decimal) -> Decimal:
     return total
 
 
-def to_f32(value: Decimal, bits: int = 24) -> Decimal:
+def to_bits(value: Decimal, bits: int = 24) -> Decimal:
     unit = Decimal(2) ** (frexp(value)[1] - bits)
     return (value / unit).to_integral_value() * unit
 
@@ -102,7 +102,7 @@ def derive(fit: Fit) -> list[Decimal]:
         powers = [v ** len(known) for v in grid]
         targets = [(f - horner(known, v)) / p for v, f, p in zip(grid, values, powers)]
         weights = [abs(p / scale) for scale, p in zip(scales, powers)]
-        known.append(to_f32(remez(grid, targets, weights, remaining)[0]))
+        known.append(to_bits(remez(grid, targets, weights, remaining)[0]))
     return known[len(fit.head) :]
 
 
@@ -221,15 +221,15 @@ def fits() -> list[Fit]:
 def atanh_past_cube(square: Decimal) -> Decimal:
     """(2 atanh(u/2) - u) / u^3, less the float nearest to 1/12."""
     u = square.sqrt()
-    return (((2 + u) / (2 - u)).ln() - u) / u**3 - to_f32(ONE / 12)
+    return (((2 + u) / (2 - u)).ln() - u) / u**3 - to_bits(ONE / 12)
 
 
 def split(value: Decimal, count: int, first_bits: int = 24) -> list[Decimal]:
     """Floats, each the nearest to what those before it leave of the value. A short first one has
     exact products with small integers."""
-    parts = [to_f32(value, first_bits)]
+    parts = [to_bits(value, first_bits)]
     while len(parts) < count:
-        parts.append(to_f32(value - sum(parts)))
+        parts.append(to_bits(value - sum(parts)))
     return parts
 
 
@@ -241,6 +241,7 @@ def lines() -> Iterator[str]:
         "log(2)": split(LOG_TWO, 2),
         "log(2), short": split(LOG_TWO, 2, 16),
         "log10(2), short": split(LOG_TWO / LOG_TEN, 2, 16),
+        "log(10)": split(LOG_TEN, 2),
         "1/log(2)": split(1 / LOG_TWO, 2),
         "1/log(10)": split(1 / LOG_TEN, 2),
         "(log(2 pi) - 1)/2": split(((2 * PI).ln() - 1) / 2, 2),

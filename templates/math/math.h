@@ -1,4 +1,5 @@
-/* Every function of this folder. */
+/* Every function of this folder that formulas can call. OpenCL's library also takes half_turns.h,
+ * roots.h and f64/math.h. */
 #ifndef KGEN_MATH_MATH_H
 #define KGEN_MATH_MATH_H
 

@@ -111,13 +111,18 @@ static inline float kgen_shifted_sine(float x, float quadrants)
                                  square);
 }
 
-/* sin(|x| + quadrants * pi/2), for any other. */
-static inline float kgen_shifted_sine_far(float x, uint quadrants)
+/* sin(angle + quadrants * pi/2) */
+static inline float kgen_sine_of_angle(kgen_angle angle, uint quadrants)
 {
-    const kgen_angle angle = kgen_reduce_far(fabs(x));
     const float square = angle.high * angle.high;
     const float sine = fma(kgen_sine_series(square), angle.high, angle.low) + angle.high;
     return kgen_sine_in_quadrant(angle.quadrant + quadrants, sine, square);
+}
+
+/* sin(|x| + quadrants * pi/2), for an angle that is not near. */
+static inline float kgen_shifted_sine_far(float x, uint quadrants)
+{
+    return kgen_sine_of_angle(kgen_reduce_far(fabs(x)), quadrants);
 }
 
 static inline float kgen_sin_near(float x)

@@ -44,6 +44,11 @@ KGEN_INLINE void kgen_device_fence(void)
     __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent");
 }
 
+KGEN_INLINE void kgen_group_fence(void)
+{
+    __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup");
+}
+
 /* ds_bpermute takes the address of a lane's word. */
 KGEN_INLINE uint kgen_shuffle_xor(uint value, uint distance, uint width)
 {
@@ -87,6 +92,16 @@ KGEN_BUILTIN float native_exp2(float x)
 KGEN_BUILTIN float native_log2(float x)
 {
     return __builtin_amdgcn_logf(x);
+}
+
+KGEN_BUILTIN float native_sqrt(float x)
+{
+    return __builtin_amdgcn_sqrtf(x);
+}
+
+KGEN_BUILTIN float native_rsqrt(float x)
+{
+    return __builtin_amdgcn_rsqf(x);
 }
 
 KGEN_BUILTIN float native_recip(float x)

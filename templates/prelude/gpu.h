@@ -18,9 +18,17 @@ typedef __PTRDIFF_TYPE__ ptrdiff_t;
 
 #define KGEN_VECTORS(type)                                    \
     typedef type type##2 __attribute__((ext_vector_type(2))); \
-    typedef type type##4 __attribute__((ext_vector_type(4)));
+    typedef type type##3 __attribute__((ext_vector_type(3))); \
+    typedef type type##4 __attribute__((ext_vector_type(4))); \
+    typedef type type##8 __attribute__((ext_vector_type(8))); \
+    typedef type type##16 __attribute__((ext_vector_type(16)));
+KGEN_VECTORS(char)
+KGEN_VECTORS(uchar)
+KGEN_VECTORS(short)
+KGEN_VECTORS(ushort)
 KGEN_VECTORS(int)
 KGEN_VECTORS(uint)
+KGEN_VECTORS(long)
 KGEN_VECTORS(ulong)
 KGEN_VECTORS(float)
 KGEN_VECTORS(double)
@@ -130,6 +138,9 @@ KGEN_INTEGER_FUNCTIONS(ulong, ulong, unsigned __int128)
 #define KGEN_HAS_DEVICE_FENCE
 KGEN_INLINE void kgen_device_fence(void);
 
+/* The same, for both kinds of memory, as its own group sees them. */
+KGEN_INLINE void kgen_group_fence(void);
+
 /* Each back end defines it. The value of the work-item whose local id is this one's with `distance`
  * flipped. Work-items call it in aligned runs of `width`, a power of two up to 32 and above
  * `distance`: all of a run, or none. Groups must have one dimension. */
@@ -139,47 +150,51 @@ KGEN_INLINE uint kgen_shuffle_xor(uint value, uint distance, uint width);
 /* Atomics. As in OpenCL 1.2, each returns the old value and orders no other access. */
 
 #define KGEN_ATOMIC(name, operation, space, type, scope)                        \
-    KGEN_BUILTIN type atomic_##name(volatile space type *at, type value)        \
+    KGEN_BUILTIN type name(volatile space type *at, type value)                 \
     {                                                                           \
         return __scoped_atomic_##operation(at, value, __ATOMIC_RELAXED, scope); \
     }
 
-#define KGEN_COMPARE_EXCHANGE(name, space, type, scope)                                   \
-    KGEN_BUILTIN type name(volatile space type *at, type expected, type value)            \
-    {                                                                                     \
-        __scoped_atomic_compare_exchange_n(at, &expected, value, false, __ATOMIC_RELAXED, \
-                                           __ATOMIC_RELAXED, scope);                      \
-        return expected;                                                                  \
+#define KGEN_ATOMICS_IN(prefix, space, type, scope)                                        \
+    KGEN_ATOMIC(prefix##_add, fetch_add, space, type, scope)                               \
+    KGEN_ATOMIC(prefix##_sub, fetch_sub, space, type, scope)                               \
+    KGEN_ATOMIC(prefix##_min, fetch_min, space, type, scope)                               \
+    KGEN_ATOMIC(prefix##_max, fetch_max, space, type, scope)                               \
+    KGEN_ATOMIC(prefix##_and, fetch_and, space, type, scope)                               \
+    KGEN_ATOMIC(prefix##_or, fetch_or, space, type, scope)                                 \
+    KGEN_ATOMIC(prefix##_xor, fetch_xor, space, type, scope)                               \
+    KGEN_ATOMIC(prefix##_xchg, exchange_n, space, type, scope)                             \
+    KGEN_BUILTIN type prefix##_inc(volatile space type *at)                                \
+    {                                                                                      \
+        return prefix##_add(at, (type)1);                                                  \
+    }                                                                                      \
+    KGEN_BUILTIN type prefix##_dec(volatile space type *at)                                \
+    {                                                                                      \
+        return prefix##_sub(at, (type)1);                                                  \
+    }                                                                                      \
+    KGEN_BUILTIN type prefix##_cmpxchg(volatile space type *at, type expected, type value) \
+    {                                                                                      \
+        __scoped_atomic_compare_exchange_n(at, &expected, value, false, __ATOMIC_RELAXED,  \
+                                           __ATOMIC_RELAXED, scope);                       \
+        return expected;                                                                   \
     }
 
-#define KGEN_ATOMICS(space, type, scope)                  \
-    KGEN_ATOMIC(add, fetch_add, space, type, scope)       \
-    KGEN_ATOMIC(sub, fetch_sub, space, type, scope)       \
-    KGEN_ATOMIC(min, fetch_min, space, type, scope)       \
-    KGEN_ATOMIC(max, fetch_max, space, type, scope)       \
-    KGEN_ATOMIC(and, fetch_and, space, type, scope)       \
-    KGEN_ATOMIC(or, fetch_or, space, type, scope)         \
-    KGEN_ATOMIC(xor, fetch_xor, space, type, scope)       \
-    KGEN_ATOMIC(xchg, exchange_n, space, type, scope)     \
-    KGEN_BUILTIN type atomic_inc(volatile space type *at) \
-    {                                                     \
-        return atomic_add(at, (type)1);                   \
-    }                                                     \
-    KGEN_BUILTIN type atomic_dec(volatile space type *at) \
-    {                                                     \
-        return atomic_sub(at, (type)1);                   \
-    }                                                     \
-    KGEN_COMPARE_EXCHANGE(atomic_cmpxchg, space, type, scope)
-KGEN_ATOMICS(__global, int, __MEMORY_SCOPE_DEVICE)
-KGEN_ATOMICS(__global, uint, __MEMORY_SCOPE_DEVICE)
-KGEN_ATOMICS(__local, int, __MEMORY_SCOPE_WRKGRP)
-KGEN_ATOMICS(__local, uint, __MEMORY_SCOPE_WRKGRP)
+#define KGEN_ATOMICS(prefix, type)                                 \
+    KGEN_ATOMICS_IN(prefix, __global, type, __MEMORY_SCOPE_DEVICE) \
+    KGEN_ATOMICS_IN(prefix, __local, type, __MEMORY_SCOPE_WRKGRP)
+KGEN_ATOMICS(atomic, int)
+KGEN_ATOMICS(atomic, uint)
 
-/* Of cl_khr_int64_base_atomics. */
-KGEN_BUILTIN ulong atom_add(volatile __global ulong *at, ulong value)
-{
-    return __scoped_atomic_fetch_add(at, value, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
-}
+/* Those of the extensions cl_khr_*_atomics. */
+KGEN_ATOMICS(atom, int)
+KGEN_ATOMICS(atom, uint)
+KGEN_ATOMICS(atom, long)
+KGEN_ATOMICS(atom, ulong)
 
-KGEN_COMPARE_EXCHANGE(atom_cmpxchg, __global, ulong, __MEMORY_SCOPE_DEVICE)
-KGEN_COMPARE_EXCHANGE(atom_cmpxchg, __local, ulong, __MEMORY_SCOPE_WRKGRP)
+#define KGEN_FLOAT_EXCHANGE(space)                                               \
+    KGEN_BUILTIN float atomic_xchg(volatile space float *at, float value)        \
+    {                                                                            \
+        return as_float(atomic_xchg((volatile space uint *)at, as_uint(value))); \
+    }
+KGEN_FLOAT_EXCHANGE(__global)
+KGEN_FLOAT_EXCHANGE(__local)

@@ -40,6 +40,11 @@ KGEN_INLINE void kgen_device_fence(void)
     __nvvm_membar_gl();
 }
 
+KGEN_INLINE void kgen_group_fence(void)
+{
+    __nvvm_membar_cta();
+}
+
 KGEN_INLINE uint kgen_shuffle_xor(uint value, uint distance, uint width)
 {
     uint run = ~0u >> (32 - width) << ((uint)get_local_id(0) % 32 & -width);
@@ -80,6 +85,16 @@ KGEN_BUILTIN float native_exp2(float x)
 KGEN_BUILTIN float native_log2(float x)
 {
     return __nvvm_lg2_approx_ftz_f(x);
+}
+
+KGEN_BUILTIN float native_sqrt(float x)
+{
+    return __nvvm_sqrt_approx_ftz_f(x);
+}
+
+KGEN_BUILTIN float native_rsqrt(float x)
+{
+    return __nvvm_rsqrt_approx_ftz_f(x);
 }
 
 KGEN_BUILTIN float native_recip(float x)
