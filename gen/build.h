@@ -11,6 +11,10 @@
 bool build_manifests(job *j, const spec *const *specs, size_t spec_count, target_list targets,
                      const char *cache_folder, kgen_manifest *manifests);
 
+/* The optimised LLVM IR of the manifest's kernels for a GPU, as text; NULL after a failure. */
+const char *build_llvm_ir(job *j, const kgen_manifest *manifest, const target *t,
+                          kgen_bytes source);
+
 /* $KGEN_CACHE, else kgen under $XDG_CACHE_HOME or ~/.cache; NULL if there is none. */
 const char *default_cache_folder(job *j);
 

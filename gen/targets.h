@@ -9,6 +9,13 @@
 /* The most that the project itself has done with a target's artefacts. */
 typedef enum { EVIDENCE_COMPILED, EVIDENCE_SIMULATED, EVIDENCE_HARDWARE } target_evidence;
 
+/* What one compute unit holds: NVIDIA's multiprocessor, CDNA's unit or RDNA's pair of them. */
+typedef struct {
+    uint32_t waves;
+    uint32_t registers, register_step; /* of one lane of one of its four SIMDs; given in steps */
+    uint32_t local_kibibytes, local_step, local_reserve; /* the last two in bytes, for a group */
+} compute_unit;
+
 typedef struct {
     const char *name;
     const char *group;    /* "nvidia", "amd", or NULL */
@@ -19,6 +26,7 @@ typedef struct {
     int least_llvm;        /* the major version that first compiles it; 0 for OpenCL */
     target_evidence evidence;
     uint32_t most_groups; /* that one of NVIDIA's compute units holds at once; else 0 */
+    compute_unit unit;
 } target;
 
 typedef struct {
@@ -27,6 +35,9 @@ typedef struct {
 } target_list;
 
 const target *target_table(size_t *count);
+
+/* The row of exactly that name, or NULL. */
+const target *target_named(const char *name);
 
 /* Whether the LLVM that kgen-cc was built with compiles it. */
 bool target_available(const target *t);

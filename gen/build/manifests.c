@@ -170,3 +170,19 @@ bool build_manifests(job *j, const spec *const *specs, size_t spec_count, target
             return false;
     return compile_pending(&b);
 }
+
+const char *build_llvm_ir(job *j, const kgen_manifest *manifest, const target *t, kgen_bytes source)
+{
+    const char *compiler = program_find(j, PROGRAM_KGEN_CC);
+    if (!compiler)
+        return NULL;
+    process *command = compile_command(j, compiler, manifest, t, source);
+    command->argument_count--; /* the source, which stays last */
+    process_add_argument(j, command, "--emit-llvm");
+    process_add_argument(j, command, "-");
+    if (!processes_run(j, &command, 1))
+        return command->output.data;
+    fail_program(j, PROGRAM_KGEN_CC, command,
+                 job_format(j, "compile %s for %s", manifest->name, t->name));
+    return NULL;
+}

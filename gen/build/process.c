@@ -72,7 +72,7 @@ static bool start(job *j, process *p, child *c)
         close_if_open(log[0]);
         return false;
     }
-    *c = (child){p, id, output, log[0], JOB_NEW(j, char, LOG_BYTES + 1), 0};
+    *c = (child){p, id, output, log[0], JOB_NEW(j, char, LOG_BYTES + p->more_log_bytes + 1), 0};
     return true;
 }
 
@@ -80,7 +80,7 @@ static bool start(job *j, process *p, child *c)
 static bool read_log(child *c)
 {
     char surplus[LOG_BYTES];
-    size_t room = LOG_BYTES - c->log_size;
+    size_t room = LOG_BYTES + c->process->more_log_bytes - c->log_size;
     ssize_t size = room > 0 ? read(c->log_pipe, c->log + c->log_size, room)
                             : read(c->log_pipe, surplus, sizeof surplus);
     if (size > 0 && room > 0)

@@ -12,6 +12,7 @@ typedef struct {
     size_t argument_count;
     char *const *environment;
     kgen_bytes input;
+    size_t more_log_bytes; /* to keep, beyond those that an error message needs */
 
     int start_failure; /* an errno, or 0 */
     int status;        /* as from waitpid() */

@@ -68,6 +68,17 @@ const char *program_find(job *j, program_id id)
     return NULL;
 }
 
+const char *ptxas_find(job *j)
+{
+    const char *chosen = getenv("KGEN_PTXAS");
+    bool named = chosen && *chosen;
+    const char *path =
+        named && strchr(chosen, '/') ? chosen : search_path(j, named ? chosen : "ptxas");
+    if (!path && !named)
+        path = "/usr/local/cuda/bin/ptxas";
+    return path && access(path, X_OK) == 0 ? path : NULL;
+}
+
 bool fail_program(job *j, program_id id, const process *p, const char *task)
 {
     const char *path = p->arguments[0];

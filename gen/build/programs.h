@@ -10,6 +10,10 @@ typedef enum { PROGRAM_KGEN_CC, PROGRAM_CLANG, PROGRAM_LLD } program_id;
  * this executable, and clang and ld.lld of the LLVM that it was built with. Fails if absent. */
 const char *program_find(job *j, program_id id);
 
+/* $KGEN_PTXAS, else ptxas in $PATH or in the usual CUDA folder. kgen makes nothing with it, so
+ * where there is none this is NULL, and no error. */
+const char *ptxas_find(job *j);
+
 /* Records why the process failed, which was doing `task`: "compile x for sm_90". Returns false. */
 bool fail_program(job *j, program_id id, const process *p, const char *task);
 

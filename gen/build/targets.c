@@ -5,40 +5,55 @@
 #include <strings.h>
 
 /* Each takes the first PTX version that names its GPU, so that the oldest drivers load it. */
-#define NVIDIA(name, hardware, ptx, driver, llvm, evidence, groups) \
-    {name, "nvidia", hardware, KGEN_FORMAT_PTX, ptx, driver, llvm, EVIDENCE_##evidence, groups}
+#define NVIDIA(name, hardware, ptx, driver, llvm, evidence, groups, unit)                 \
+    {name,   "nvidia", hardware, KGEN_FORMAT_PTX, ptx, driver, llvm, EVIDENCE_##evidence, \
+     groups, unit}
 
 /* Code object version 5, which HIP 5.6 loads. templates/prelude/amdgcn.h depends on it. */
-#define AMD(name, hardware, llvm, evidence) \
-    {name, "amd", hardware, KGEN_FORMAT_HSACO, 5, 50600000, llvm, EVIDENCE_##evidence, 0}
+#define AMD(name, hardware, llvm, evidence, unit) \
+    {name, "amd", hardware, KGEN_FORMAT_HSACO, 5, 50600000, llvm, EVIDENCE_##evidence, 0, unit}
+
+/* Kinds of compute unit, each named after the first GPU that had it. */
+#define VOLTA(warps, kibibytes) {warps, 512, 8, kibibytes, 256, 0}
+#define AMPERE(warps, kibibytes) {warps, 512, 8, kibibytes, 128, 1024}
+#define CDNA(kibibytes) {32, 512, 8, kibibytes, 512, 0}
+#define RDNA(registers, step) {64, registers, step, 128, 512, 0}
 
 static const target table[] = {
-    {"opencl", NULL, "any OpenCL 1.2 device", KGEN_FORMAT_OPENCL_C, 0, 0, 0, EVIDENCE_HARDWARE, 0},
-    NVIDIA("sm_70", "V100", 60, 9000, 19, COMPILED, 32),
-    NVIDIA("sm_72", "Jetson Xavier", 61, 9010, 19, COMPILED, 32),
-    NVIDIA("sm_75", "T4, RTX 20", 63, 10000, 19, COMPILED, 16),
-    NVIDIA("sm_80", "A100, A30", 70, 11000, 19, COMPILED, 32),
-    NVIDIA("sm_86", "A10, A40, RTX 30", 71, 11010, 19, COMPILED, 16),
-    NVIDIA("sm_87", "Jetson Orin", 74, 11040, 19, COMPILED, 16),
-    NVIDIA("sm_89", "L4, L40, RTX 40", 78, 11080, 19, COMPILED, 24),
-    NVIDIA("sm_90", "H100, H200", 78, 11080, 19, HARDWARE, 32),
-    NVIDIA("sm_100", "B200", 86, 12070, 20, COMPILED, 32),
-    NVIDIA("sm_103", "B300", 88, 12090, 21, COMPILED, 32),
-    NVIDIA("sm_110", "Jetson Thor", 90, 13000, 22, COMPILED, 24),
-    NVIDIA("sm_120", "RTX 50", 87, 12080, 20, COMPILED, 24),
-    NVIDIA("sm_121", "DGX Spark", 88, 12090, 21, COMPILED, 24),
-    AMD("gfx90a", "MI210, MI250", 19, COMPILED),
-    AMD("gfx942", "MI300, MI325", 19, SIMULATED),
-    AMD("gfx950", "MI350, MI355", 20, COMPILED),
-    AMD("gfx1030", "RX 6800, RX 6900", 19, COMPILED),
-    AMD("gfx1100", "RX 7900", 19, COMPILED),
-    AMD("gfx1201", "RX 9070", 19, COMPILED),
+    {"opencl", NULL, "any OpenCL 1.2 device", KGEN_FORMAT_OPENCL_C, .evidence = EVIDENCE_HARDWARE},
+    NVIDIA("sm_70", "V100", 60, 9000, 19, COMPILED, 32, VOLTA(64, 96)),
+    NVIDIA("sm_72", "Jetson Xavier", 61, 9010, 19, COMPILED, 32, VOLTA(64, 96)),
+    NVIDIA("sm_75", "T4, RTX 20", 63, 10000, 19, COMPILED, 16, VOLTA(32, 64)),
+    NVIDIA("sm_80", "A100, A30", 70, 11000, 19, COMPILED, 32, AMPERE(64, 164)),
+    NVIDIA("sm_86", "A10, A40, RTX 30", 71, 11010, 19, COMPILED, 16, AMPERE(48, 100)),
+    NVIDIA("sm_87", "Jetson Orin", 74, 11040, 19, COMPILED, 16, AMPERE(48, 164)),
+    NVIDIA("sm_89", "L4, L40, RTX 40", 78, 11080, 19, COMPILED, 24, AMPERE(48, 100)),
+    NVIDIA("sm_90", "H100, H200", 78, 11080, 19, HARDWARE, 32, AMPERE(64, 228)),
+    NVIDIA("sm_100", "B200", 86, 12070, 20, COMPILED, 32, AMPERE(64, 228)),
+    NVIDIA("sm_103", "B300", 88, 12090, 21, COMPILED, 32, AMPERE(64, 228)),
+    NVIDIA("sm_110", "Jetson Thor", 90, 13000, 22, COMPILED, 24, AMPERE(48, 228)),
+    NVIDIA("sm_120", "RTX 50", 87, 12080, 20, COMPILED, 24, AMPERE(48, 100)),
+    NVIDIA("sm_121", "DGX Spark", 88, 12090, 21, COMPILED, 24, AMPERE(48, 100)),
+    AMD("gfx90a", "MI210, MI250", 19, COMPILED, CDNA(64)),
+    AMD("gfx942", "MI300, MI325", 19, SIMULATED, CDNA(64)),
+    AMD("gfx950", "MI350, MI355", 20, COMPILED, CDNA(160)),
+    AMD("gfx1030", "RX 6800, RX 6900", 19, COMPILED, RDNA(1024, 16)),
+    AMD("gfx1100", "RX 7900", 19, COMPILED, RDNA(1536, 24)),
+    AMD("gfx1201", "RX 9070", 19, COMPILED, RDNA(1536, 24)),
 };
 
 const target *target_table(size_t *count)
 {
     *count = COUNT_OF(table);
     return table;
+}
+
+const target *target_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(table); i++)
+        if (strcmp(table[i].name, name) == 0)
+            return &table[i];
+    return NULL;
 }
 
 bool target_available(const target *t)

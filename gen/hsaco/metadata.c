@@ -18,6 +18,8 @@ static const number_key kernel_numbers[] = {
     {".sgpr_count", offsetof(hsaco_kernel, scalar_registers), false},
     {".vgpr_count", offsetof(hsaco_kernel, vector_registers), false},
     {".agpr_count", offsetof(hsaco_kernel, accumulators), true},
+    {".sgpr_spill_count", offsetof(hsaco_kernel, scalar_spills), true},
+    {".vgpr_spill_count", offsetof(hsaco_kernel, vector_spills), true},
     {".uses_dynamic_stack", offsetof(hsaco_kernel, dynamic_stack), true},
 };
 

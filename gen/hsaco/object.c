@@ -181,13 +181,14 @@ static const char *read_symbol(const reader *r, size_t index, Elf64_Sym *symbol)
     return memchr(name, 0, r->names.size - symbol->st_name) ? name : "";
 }
 
-static bool find_symbol(reader *r, const char *name, int type, uint64_t *address)
+static bool find_symbol(reader *r, const char *name, int type, uint64_t *address, uint64_t *size)
 {
     for (size_t i = 0; i < r->symbols.size / sizeof(Elf64_Sym); i++) {
         Elf64_Sym symbol;
         if (strcmp(read_symbol(r, i, &symbol), name) == 0 && symbol.st_shndx != SHN_UNDEF &&
             ELF64_ST_TYPE(symbol.st_info) == type) {
             *address = symbol.st_value;
+            *size = symbol.st_size;
             return true;
         }
     }
@@ -262,8 +263,9 @@ bool hsaco_read(job *j, kgen_bytes bytes, hsaco_object *object)
     object->undefined_symbol = first_undefined_symbol(&r);
     for (size_t i = 0; i < object->kernel_count; i++) {
         hsaco_kernel *kernel = &object->kernels[i];
-        if (!find_symbol(&r, kernel->symbol, STT_OBJECT, &kernel->descriptor_address) ||
-            !find_symbol(&r, kernel->name, STT_FUNC, &kernel->code_address) ||
+        if (!find_symbol(&r, kernel->symbol, STT_OBJECT, &kernel->descriptor_address,
+                         &(uint64_t){0}) ||
+            !find_symbol(&r, kernel->name, STT_FUNC, &kernel->code_address, &kernel->code_bytes) ||
             !read_descriptor(&r, kernel))
             return false;
     }

@@ -72,11 +72,12 @@ typedef struct {
     uint32_t wave_size, most_items;
     uint32_t group_size[3]; /* all 0 unless one size is required */
     uint32_t scalar_registers, vector_registers, accumulators;
+    uint32_t scalar_spills, vector_spills; /* registers */
     uint32_t dynamic_stack;
 
     uint64_t descriptor_address;
     hsaco_descriptor descriptor;
-    uint64_t code_address; /* of the function that has the kernel's name */
+    uint64_t code_address, code_bytes; /* of the function that has the kernel's name */
 } hsaco_kernel;
 
 typedef struct {

@@ -83,6 +83,12 @@ bool emit_artefact(job *j, const request *r, LLVMTargetMachineRef machine, LLVMM
         return false;
     if (b->protect)
         b->protect(module);
+    if (r->emits_llvm) {
+        char *text = LLVMPrintModuleToString(module);
+        *code = (kgen_bytes){job_format(j, "%s", text), strlen(text)};
+        LLVMDisposeMessage(text);
+        return true;
+    }
     LLVMMemoryBufferRef buffer;
     char *message;
     if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, b->file_type, &message, &buffer))

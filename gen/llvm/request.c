@@ -13,6 +13,7 @@ const char request_usage[] =
     "\n"
     "  -D NAME[=VALUE], -I FOLDER  as for clang\n"
     "  --stdin-name NAME           what messages call standard input\n"
+    "  --emit-llvm                 write the optimised LLVM IR, as text\n"
     "  --schedule NAME             -D, --kernel and --local-bytes from here on belong to this\n"
     "                              schedule, whose kernels are renamed KERNEL_NAME\n"
     "  --local-bytes N             the most local memory that one of its kernels may declare\n"
@@ -28,6 +29,7 @@ const char request_usage[] =
 
 static const struct option options[] = {
     {"help", no_argument, NULL, 'h'},
+    {"emit-llvm", no_argument, NULL, 'e'},
     {"target", required_argument, NULL, 't'},
     {"output", required_argument, NULL, 'o'},
     {"stdin-name", required_argument, NULL, 'n'},
@@ -88,6 +90,9 @@ static bool read_option(job *j, int option, const char *value, request *r)
     switch (option) {
     case 'h':
         r->help = true;
+        return true;
+    case 'e':
+        r->emits_llvm = true;
         return true;
     case 't':
         return read_target(j, value, r);

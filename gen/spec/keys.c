@@ -2,6 +2,7 @@
 
 #include "gen/family.h"
 #include "gen/spec/document.h"
+#include "gen/spec/limits.h"
 #include "gen/spec/slips.h"
 #include "gen/spec/words.h"
 
@@ -112,6 +113,9 @@ const spec_key *spec_common_keys(size_t *count)
          .help = "strict gives the same bits on every device; fast uses hardware functions"},
         {"specialize", KEY_CUSTOM, .fallback = "[]", .compiled = true, .read = read_specialize,
          .help = "run-time keys to compile into the kernels"},
+        {"limits", KEY_CUSTOM, .fallback = "{}", .read = limits_read, .shape = LIMITS_SHAPE,
+         .help = "the most that a kernel may take, or generating fails: {registers: 64, "
+                 "spill_bytes: 0}"},
     };
     *count = COUNT_OF(keys);
     return keys;

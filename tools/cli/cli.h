@@ -22,6 +22,7 @@ typedef enum {
     OPTION_JUNIT,
     OPTION_SAVE,
     OPTION_AGAINST,
+    OPTION_SHOW,
     OPTION_JSON,
     OPTION_HELP,
     OPTION_VERSION,
@@ -94,6 +95,7 @@ bool command_run(job *j, const invocation *call);
 bool command_verify(job *j, const invocation *call);
 bool command_bench(job *j, const invocation *call);
 bool command_tune(job *j, const invocation *call);
+bool command_inspect(job *j, const invocation *call);
 bool command_devices(job *j, const invocation *call);
 bool command_targets(job *j, const invocation *call);
 bool command_help(job *j, const invocation *call);
@@ -105,6 +107,9 @@ bool show_version(const invocation *call);
 
 /* Each of the invocation's words as a WHAT, or every preset if there are none. */
 const subject **resolve_subjects(job *j, const invocation *call, size_t *count);
+
+/* Those of --target, else the default ones. */
+bool choose_targets(job *j, const invocation *call, target_list *targets);
 
 /* Stages a rule, in the syntax that Make and Ninja share, by which the outputs need the inputs. */
 bool depfile_stage(job *j, const char *path, word_list outputs, word_list inputs);

@@ -77,6 +77,21 @@ const command commands[] = {
                  "  kgen tune kgen-out/case.kgb --device cuda:1 --json\n",
      .option_help = {[OPTION_DEVICE] = DEVICE_HELP, [OPTION_SET] = SET_HELP},
      .run = command_tune},
+    {.name = "inspect",
+     .operands = " WHAT [KERNEL...]",
+     .least_words = 1,
+     .most_words = SIZE_MAX,
+     .summary = "show each kernel's arguments, registers, occupancy and operations",
+     .details = "Only ptxas or NVIDIA's driver knows the registers of PTX. Where neither is\n"
+                "installed, those figures are left out, and it says so.\n",
+     .examples = "  kgen inspect case.yaml --target sm_90,gfx942\n"
+                 "  kgen inspect kgen-out/case.kgb --device cuda --json\n"
+                 "  kgen inspect vecadd vector_add_kernel --target gfx942 --show assembly\n",
+     .option_help = {[OPTION_TARGET] = "only these (a bundle's own, else " DEFAULT_TARGETS ")",
+                     [OPTION_DEVICE] = "the code that this device would load, in place of --target",
+                     [OPTION_SET] = SET_HELP,
+                     [OPTION_SHOW] = "print the source, the ir (LLVM's) or the assembly instead"},
+     .run = command_inspect},
     {.name = "devices",
      .operands = "",
      .summary = "list this machine's devices",

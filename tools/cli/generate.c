@@ -2,6 +2,7 @@
 #include "gen/build.h"
 #include "gen/support/files.h"
 #include "tools/cli/cli.h"
+#include "tools/inspect/limits.h"
 #include "tools/subject/text.h"
 
 #include <string.h>
@@ -15,7 +16,7 @@ typedef struct {
     target_list targets;
 } generation;
 
-static bool choose_targets(job *j, const invocation *call, target_list *targets)
+bool choose_targets(job *j, const invocation *call, target_list *targets)
 {
     word_list named = call->values[OPTION_TARGET];
     for (size_t i = 0; i < named.count; i++)
@@ -92,6 +93,19 @@ static void report_text(const generation *g)
             puts(g->files[i].items[k]);
 }
 
+static bool check_limits(job *j, const generation *g, json_t *report)
+{
+    json_t *unchecked = json_array();
+    bool ok = true;
+    for (size_t i = 0; ok && i < g->count; i++)
+        ok = limits_check(j, g->specs[i], &g->manifests[i], unchecked);
+    if (report && json_array_size(unchecked) > 0)
+        json_object_set(report, "unchecked_limits", unchecked);
+    json_decref(unchecked);
+    guard_staged_files(j); /* a driver may have installed handlers of its own */
+    return ok;
+}
+
 bool command_generate(job *j, const invocation *call)
 {
     generation g = {0};
@@ -99,7 +113,7 @@ bool command_generate(job *j, const invocation *call)
         return false;
     g.manifests = JOB_NEW(j, kgen_manifest, g.count);
     if (!build_manifests(j, g.specs, g.count, g.targets, NULL, g.manifests) ||
-        !write_files(j, call, &g))
+        !check_limits(j, &g, call->report) || !write_files(j, call, &g))
         return false;
     if (call->report)
         report_json(j, &g, call->report);

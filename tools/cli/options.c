@@ -16,6 +16,7 @@ const option options[OPTION_COUNT] = {
     [OPTION_JUNIT] = {"--junit", .value = "FILE", .writes = true},
     [OPTION_SAVE] = {"--save", .value = "FILE", .writes = true},
     [OPTION_AGAINST] = {"--against", .value = "FILE"},
+    [OPTION_SHOW] = {"--show", .value = "TEXT"},
     [OPTION_JSON] = {"--json", .repeats = true},
     [OPTION_HELP] = {"--help", "-h", .repeats = true},
     [OPTION_VERSION] = {"--version", .repeats = true},

@@ -1,7 +1,8 @@
-/* The commands that work on a device: run, and the way into verify, bench and tune. */
+/* The commands that work on a device: run, and the way into verify, bench, tune and inspect. */
 #include "tools/bench/bench.h"
 #include "tools/cli/cli.h"
 #include "tools/formats/state.h"
+#include "tools/inspect/inspect.h"
 #include "tools/subject/text.h"
 #include "tools/tune/tune.h"
 #include "tools/verify/verify.h"
@@ -131,7 +132,7 @@ bool command_run(job *j, const invocation *call)
     return ok;
 }
 
-/* verify, bench and tune --------------------------------------------------------------------- */
+/* The others --------------------------------------------------------------------------------- */
 
 bool command_verify(job *j, const invocation *call)
 {
@@ -161,4 +162,16 @@ bool command_tune(job *j, const invocation *call)
     const subject *s = resolve(j, call, call->words.items[0]);
     const char *device;
     return s && named_device(j, call, &device) && tune_command(j, s, device, call->report);
+}
+
+bool command_inspect(job *j, const invocation *call)
+{
+    inspect_options chosen = {.subject = resolve(j, call, call->words.items[0]),
+                              .kernels = call->words.items + 1,
+                              .kernel_count = call->words.count - 1,
+                              .targets_named = call->values[OPTION_TARGET].count > 0,
+                              .show = option_value(call, OPTION_SHOW),
+                              .report = call->report};
+    return chosen.subject && choose_targets(j, call, &chosen.targets) &&
+           named_device(j, call, &chosen.device) && inspect_command(j, &chosen);
 }
