@@ -10,13 +10,32 @@ enum { HTM_DEFAULT_BUCKETS = 93, HTM_DEFAULT_AUTO_ROWS = 750 };
 /* Gives the encoders' total width as the compiled integer parameter "encoders.bits". */
 bool htm_read_encoders(job *j, spec *s, const spec_key *key, const spec_node *node);
 
+/* The table `kinds` in detector_keys.c, as a shape. */
+/* clang-format off */
+#define HTM_ENCODER(kind, keys) kind ": {or: [{active_bits: integer, " keys "}, nothing]}, "
+#define HTM_ENCODERS_SHAPE \
+    "{'*': {" \
+    HTM_ENCODER("rdse", "size: integer, resolution: auto|whole_input|number, " \
+                        "buckets: integer, auto_rows: integer") \
+    HTM_ENCODER("scalar", "size: integer, resolution: number, radius: number, " \
+                          "minimum: number, maximum: number, periodic: false|true") \
+    HTM_ENCODER("time_of_day", "radius: number, utc_offset: number") \
+    HTM_ENCODER("day_of_week", "radius: number, utc_offset: number") \
+    HTM_ENCODER("weekend", "utc_offset: number") \
+    HTM_ENCODER("category", "size: integer, values: [text]") "}}"
+/* clang-format on */
+
 #define HTM_ANOMALY_KEY(member, value, low, high, text)      \
     {"anomaly." #member, KEY_INTEGER,    .fallback = #value, \
      .least = (low),     .most = (high), .help = (text)},
 
 /* Rows of the family's key table, each followed by a comma. */
 #define HTM_DETECTOR_KEYS                                                                     \
-    {"encoders", KEY_CUSTOM, .fallback = "{}", .read = htm_read_encoders,                     \
+    {"encoders",                                                                              \
+     KEY_CUSTOM,                                                                              \
+     .fallback = "{}",                                                                        \
+     .read = htm_read_encoders,                                                               \
+     .shape = HTM_ENCODERS_SHAPE,                                                             \
      .help = "for each column: rdse, scalar, time_of_day, day_of_week, weekend or category"}, \
         {"anomaly.range_rule", KEY_CHOICE, .fallback = "true",                                \
          .choices = (const char *const[]){"false", "true", NULL},                             \

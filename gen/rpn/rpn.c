@@ -34,28 +34,40 @@ static const char *const row_counts[] = {"auto", "1", "4", "8", NULL};
 static const char *const population_places[] = {"none", "device", "host", NULL};
 static const char *const truths[] = {"false", "true", NULL};
 
+#define FORMULAS "{'*': {or: [formula, {rpn: text, infix: formula}]}}"
+#define KINDS "drop_in|compiled|population"
+
 /* A key that is read here may use those above it. */
 static const spec_key keys[] = {
     {"dialect", KEY_CHOICE, .fallback = "standard", .choices = rpn_dialect_names, .compiled = true,
      .help = "k3d gives every kernel the quirks that the drop-in ones always have"},
     {"keep", KEY_CUSTOM, .fallback = "all", .compiled = true, .read = rpn_read_keep,
+     .shape = ONE_OR_MORE_TEXTS,
      .help = "the standard opcodes that the kernels hold: a list of names, or all"},
     {"codes", KEY_CUSTOM, .fallback = "[]", .compiled = true, .read = rpn_read_codes,
+     .shape = "{or: [{'*': integer}, []]}",
      .help = "other codes for opcodes, as in {add: 2, sub: 3}"},
     {"opcodes", KEY_CUSTOM, .fallback = "[]", .compiled = true, .read = rpn_read_opcodes,
+     .shape = "[{name: text, code: integer, stack: text, body: text, fails: text, help: text, "
+              "aliases: " ONE_OR_MORE_TEXTS ", examples: " ONE_OR_MORE_TEXTS "}]",
      .help = "opcodes to add, each with a name, stack, body and examples"},
     {"columns", KEY_CUSTOM, .fallback = "[]", .compiled = true, .read = texts_read_key,
+     .shape = ONE_OR_MORE_TEXTS,
      .help = "names that are input columns, although a constant or an opcode has them too"},
     {"values", KEY_CUSTOM, .fallback = "[]", .compiled = true, .read = rpn_read_values,
+     .shape = "{or: [" FORMULAS ", []]}",
      .help = "formulas with names, which later values and the programs may use"},
     {"gradients", KEY_CUSTOM, .fallback = "[]", .compiled = true, .read = texts_read_key,
+     .shape = ONE_OR_MORE_TEXTS,
      .help = "input columns by which every program is also differentiated"},
     {"schedule.rows_per_item", KEY_CHOICE, .fallback = "auto", .choices = row_counts,
      .compiled = true, .help = "rows that a work-item of the compiled kernel holds at once"},
     {"programs", KEY_CUSTOM, .fallback = "[]", .compiled = true, .read = rpn_read_programs,
+     .shape = "{or: [" FORMULAS ", opcodes, []]}",
      .help = "an output column each: 'name: formula', or 'name: {rpn: TEXT}'"},
     {"kernels", KEY_CUSTOM, .fallback = "[drop_in, compiled, population]", .compiled = true,
-     .read = read_kernels, .help = "the kinds of kernel to generate"},
+     .read = read_kernels, .shape = "{or: [" KINDS ", [" KINDS "]]}",
+     .help = "the kinds of kernel to generate"},
     {"rows", KEY_INTEGER, .fallback = "1048576", .least = 1, .most = 0x1p36,
      .help = "rows of the seeded table, where none is given"},
     {"seed", KEY_INTEGER, .fallback = "1", .least = 0, .most = UINT32_MAX,

@@ -105,14 +105,15 @@ const spec_key *spec_common_keys(size_t *count)
     /* The first two have no `read`: they decide how the rest is read, so spec.c takes them first.
      */
     static const spec_key keys[] = {
-        {"family", KEY_CUSTOM, .compiled = true, .help = "the kind of kernel"},
-        {"version", KEY_CUSTOM, .fallback = "1", .help = "the version of the spec format"},
-        {"name", KEY_CUSTOM, .fallback = "", .read = read_name,
+        {"family", KEY_CUSTOM, .compiled = true, .help = "the kind of kernel", .shape = "text"},
+        {"version", KEY_CUSTOM, .fallback = "1", .help = "the version of the spec format",
+         .shape = "integer"},
+        {"name", KEY_CUSTOM, .fallback = "", .read = read_name, .shape = "text",
          .help = "names the generated files and C symbols, in place of the file's stem"},
         {"math", KEY_CHOICE, .fallback = "strict", .choices = maths, .compiled = true,
          .help = "strict gives the same bits on every device; fast uses hardware functions"},
         {"specialize", KEY_CUSTOM, .fallback = "[]", .compiled = true, .read = read_specialize,
-         .help = "run-time keys to compile into the kernels"},
+         .shape = ONE_OR_MORE_TEXTS, .help = "run-time keys to compile into the kernels"},
         {"limits", KEY_CUSTOM, .fallback = "{}", .read = limits_read, .shape = LIMITS_SHAPE,
          .help = "the most that a kernel may take, or generating fails: {registers: 64, "
                  "spill_bytes: 0}"},
@@ -238,15 +239,19 @@ static bool read_default(job *j, spec *s, const spec_key *key)
     return true;
 }
 
+/* A value left out by mistake must not silently become the default. */
+bool key_may_be_empty(const spec_key *key)
+{
+    return key->fallback && (!*key->fallback || strcmp(key->fallback, "[]") == 0);
+}
+
 bool key_read(job *j, spec *s, const spec_key *key, const spec_node *node)
 {
     if (key->type == KEY_CUSTOM && !key->read)
         return true;
     if (!node)
         return read_default(j, s, key);
-    /* A value left out by mistake must not silently become the default. */
-    bool may_be_empty = key->fallback && (!*key->fallback || strcmp(key->fallback, "[]") == 0);
-    if (node->kind != NODE_NULL || may_be_empty)
+    if (node->kind != NODE_NULL || key_may_be_empty(key))
         return read_given(j, s, key, node);
     fail_input(j, node->where, "%s has no value", key->name);
     if (key->fallback)

@@ -5,10 +5,9 @@
 
 #include "gen/spec/spec.h"
 
-#define LIMITS_SHAPE                                                                     \
-    "{registers: integer, spill_bytes: integer, scratch_bytes: integer, local_bytes: "   \
-    "integer, kernels: {or: [text, [text]]}, targets: {or: [text, [text]]}, unchecked: " \
-    "warn|fail}"
+#define LIMITS_SHAPE                                                                            \
+    "{registers: integer, spill_bytes: integer, scratch_bytes: integer, local_bytes: integer, " \
+    "kernels: " ONE_OR_MORE_TEXTS ", targets: " ONE_OR_MORE_TEXTS ", unchecked: warn|fail}"
 
 bool limits_read(job *j, spec *s, const spec_key *key, const spec_node *node);
 

@@ -65,7 +65,7 @@ struct spec_key {
     bool (*read)(job *j, spec *s, const spec_key *key, const spec_node *node);
     /* What a custom key accepts, for the JSON Schema and the reference page; NULL for anything. It
      * is YAML, made of:
-     *   integer, number, formula, text, any   one value of that kind
+     *   integer, number, formula, text, any   one value of that kind; `nothing` is an empty one
      *   none|auto|integer                     one of these; a name that is no kind is a word
      *   [X]                                   a list of any length; [X, Y] has exactly two items
      *   {wall: X, open: Y}                    a map of these keys, each optional
@@ -73,6 +73,8 @@ struct spec_key {
      *   {or: [X, Y]}                          either shape */
     const char *shape;
 };
+
+#define ONE_OR_MORE_TEXTS "{or: [text, [text]]}" /* a list, or one by itself */
 
 /* The keys that every family has. `math` and `specialize` become compiled parameters. */
 const spec_key *spec_common_keys(size_t *count);

@@ -35,6 +35,9 @@ enum { BENCH_REPEATS = 7 };
 bool bench_time(job *j, const workbench *bench, kgen_status (*enqueue)(void *data, kgen_error *),
                 void *data, double *seconds);
 
+/* Of an odd number of times, which it sorts. */
+double median_of(double *times, size_t count);
+
 /* Refuses a simulator, which is not to be timed. */
 bool require_real_device(job *j, const kgen_device_info *device);
 

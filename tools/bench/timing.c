@@ -8,6 +8,12 @@ static int compare_seconds(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+double median_of(double *times, size_t count)
+{
+    qsort(times, count, sizeof *times, compare_seconds);
+    return times[count / 2];
+}
+
 /* All the work is queued before any of it is waited for, so the device never idles between two
  * events. The first event ends the warm-up. */
 bool bench_time(job *j, const workbench *bench, kgen_status (*enqueue)(void *data, kgen_error *),
@@ -26,8 +32,7 @@ bool bench_time(job *j, const workbench *bench, kgen_status (*enqueue)(void *dat
         kgen_event_destroy(events[i]);
     if (!ok)
         return fail_runtime(j, &error);
-    qsort(times, BENCH_REPEATS, sizeof times[0], compare_seconds);
-    *seconds = times[BENCH_REPEATS / 2];
+    *seconds = median_of(times, BENCH_REPEATS);
     return true;
 }
 

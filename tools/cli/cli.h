@@ -98,8 +98,13 @@ bool command_tune(job *j, const invocation *call);
 bool command_inspect(job *j, const invocation *call);
 bool command_devices(job *j, const invocation *call);
 bool command_targets(job *j, const invocation *call);
+bool command_schema(job *j, const invocation *call);
+bool command_keys(job *j, const invocation *call);
 bool command_help(job *j, const invocation *call);
 bool command_manual(job *j, const invocation *call);
+
+/* To the file of -o, else to standard output unless that is the report's. */
+bool write_document(job *j, const invocation *call, const char *text);
 
 /* What --help and --version do in place of the command. */
 bool show_help(job *j, const invocation *call);

@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 static const char SET_HELP[] = "replace a key of the spec; VALUE is YAML; may be repeated";
+static const char FILE_HELP[] = "the file to write, in place of standard output";
 static const char DEVICE_HELP[] = "one of `kgen devices`; the default is a GPU, else an OpenCL CPU";
 
 const command commands[] = {
@@ -116,13 +117,28 @@ const command commands[] = {
      .examples = "  kgen help\n"
                  "  kgen help verify\n",
      .run = command_help},
+    {.name = "schema",
+     .operands = "",
+     .summary = "write the JSON Schema of specs, for editors",
+     .details = "With it, an editor completes keys, explains them, and marks mistakes. Begin the\n"
+                "spec with this line: # yaml-language-server: $schema=spec.schema.json\n",
+     .examples = "  kgen schema -o spec.schema.json\n",
+     .option_help = {[OPTION_OUTPUT] = FILE_HELP},
+     .run = command_schema},
+    {.name = "keys",
+     .operands = "",
+     .summary = "write the reference page of every family's keys",
+     .details = "The page is in Markdown. `kgen help FAMILY` shows one family's, as plain text.\n",
+     .examples = "  kgen keys -o keys.md\n",
+     .option_help = {[OPTION_OUTPUT] = FILE_HELP},
+     .run = command_keys},
     {.name = "manual",
      .operands = "",
      .summary = "write the manual page",
      .details = "The page is in roff. An installed kgen has it already, as `man kgen`.\n",
      .examples = "  kgen manual\n"
                  "  kgen manual -o kgen.1\n",
-     .option_help = {[OPTION_OUTPUT] = "the file to write, in place of standard output"},
+     .option_help = {[OPTION_OUTPUT] = FILE_HELP},
      .run = command_manual},
     {0},
 };

@@ -1,6 +1,7 @@
 /* Help, written from the tables of commands, options and keys. */
 #include "gen/spec/words.h"
 #include "tools/cli/cli.h"
+#include "tools/schema/shape.h"
 
 #include <string.h>
 
@@ -79,43 +80,14 @@ static void print_overview(job *j, FILE *stream)
 
 /* Families ----------------------------------------------------------------------------------- */
 
-static const char *describe_range(job *j, const spec_key *key)
-{
-    if (key->least == 0 && key->most == 0)
-        return "";
-    if (key->most >= 0x1p62)
-        return key->least <= -0x1p62 ? "" : job_format(j, " from %.15g", key->least);
-    return job_format(j, " from %.15g to %.15g", key->least, key->most);
-}
-
-/* NULL for a custom key, whose help says what it takes. */
-static const char *describe_value(job *j, const spec_key *key)
-{
-    switch (key->type) {
-    case KEY_INTEGER:
-        return job_format(j, "a whole number%s", describe_range(j, key));
-    case KEY_REAL:
-        return job_format(j, "a number%s", describe_range(j, key));
-    case KEY_CHOICE:
-        return words_join(j, key->choices);
-    case KEY_FORMULA:
-        return key->choices ? job_format(j, "a formula in %s", words_join(j, key->choices))
-                            : "a formula";
-    default:
-        return NULL;
-    }
-}
-
 static const char *describe_key(job *j, const spec_key *key, bool common)
 {
     text_stream text;
     FILE *stream = text_open(j, &text);
     fprintf(stream, "%s (", key->help);
-    const char *value = describe_value(j, key);
-    if (value && key->length)
-        fprintf(stream, "a list of %zu, each ", key->length);
-    if (value)
-        fprintf(stream, "%s; ", value);
+    shape s; /* the help of a custom key says what it takes */
+    if (key->type != KEY_CUSTOM && shape_of_key(j, key, &s))
+        fprintf(stream, "%s; ", shape_describe(j, &s));
     if (key->fallback && *key->fallback)
         fprintf(stream, "default %s", key->fallback);
     else

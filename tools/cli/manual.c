@@ -1,5 +1,4 @@
 /* `kgen manual`: the page kgen(1), written from the tables of commands, options and families. */
-#include "gen/support/files.h"
 #include "tools/cli/cli.h"
 
 #include <string.h>
@@ -12,7 +11,9 @@ static const struct {
     {"KGEN_CC", "the compiler kgen-cc, if it is not beside kgen"},
     {"KGEN_CLANG", "another clang, of the major version that kgen was built with"},
     {"KGEN_LLD", "another ld.lld, likewise"},
+    {"KGEN_PTXAS", "the ptxas that `kgen inspect` and limits ask; else the one in PATH"},
     {"KGEN_SIMULATORS", "the folder of the simulators; else ../lib/kgen/simulators from kgen's"},
+    {"KGEN_TUNING", "where `kgen tune` records its choices; else tuning in the cache"},
 };
 
 /* Writes whole lines, of which roff reads no character as a request or as typography. */
@@ -113,14 +114,8 @@ bool command_manual(job *j, const invocation *call)
 {
     text_stream text;
     print_page(j, text_open(j, &text));
-    const char *page = text_close(j, &text), *path = option_value(call, OPTION_OUTPUT);
+    const char *page = text_close(j, &text);
     if (call->report)
         json_object_set_new(call->report, "manual", json_string(page));
-    if (!path && call->report)
-        return true;
-    FILE *out = path ? file_stage(j, path) : stdout;
-    if (!out)
-        return false;
-    fputs(page, out);
-    return commit_outputs(j);
+    return write_document(j, call, page);
 }

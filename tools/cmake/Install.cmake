@@ -51,6 +51,14 @@ add_custom_command(
   VERBATIM)
 add_custom_target(kgen_manual ALL DEPENDS kgen.1.gz)
 install(FILES ${PROJECT_BINARY_DIR}/kgen.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+add_custom_command(
+  OUTPUT spec.schema.json
+  COMMAND kgen schema -o spec.schema.json
+  DEPENDS kgen
+  COMMENT "Writing the schema of specs"
+  VERBATIM)
+add_custom_target(kgen_spec_schema ALL DEPENDS spec.schema.json)
+install(FILES ${PROJECT_BINARY_DIR}/spec.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/kgen)
 install(FILES README.md LICENSE TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY docs examples TYPE DOC PATTERN build EXCLUDE)

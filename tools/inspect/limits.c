@@ -65,6 +65,9 @@ static bool narrow(checker *c)
             return fail_at(c, targets->name);
     if (targets)
         manifest_keep_targets(j, &c->manifest, named);
+    if (c->manifest.artefact_count == 0)
+        warn_input(j, spec_where(c->spec, "limits.targets"),
+                   "no limit is checked, since none of these targets is generated");
     return true;
 }
 

@@ -1,0 +1,1 @@
+kgen_add_python_test(inspect test_inspect.py)
