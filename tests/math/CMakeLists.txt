@@ -27,6 +27,7 @@ target_link_libraries(kgen_math_cases PUBLIC kgen_checks m PRIVATE PkgConfig::MP
 kgen_add_cmocka_test(math_host SOURCES test_host.c LINKS kgen_math_cases kgen_ir_checks)
 kgen_add_cmocka_test(math_devices SOURCES test_devices.c strict.kgen.c fast.kgen.c
                      LINKS kgen_math_cases)
+kgen_add_cmocka_test(math_extended SOURCES test_extended.c LINKS kgen_math_cases PkgConfig::MPFR)
 kgen_add_python_test(math_coefficients test_coefficients.py)
 kgen_add_python_test(math_spec test_spec.py)
 
