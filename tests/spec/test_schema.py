@@ -5,6 +5,7 @@ import re
 
 import jsonschema
 import yaml
+
 from harness import EXAMPLES, SOURCE, KgenTest, main
 
 RIGHT = [

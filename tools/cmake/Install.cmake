@@ -1,5 +1,5 @@
 # The installed tree, and the Debian package of it. No file in the tree holds its prefix, so it may
-# be moved. The component `command` is what the Python package carries.
+# be moved. The Python package carries the components `command` and `mpi`.
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 get_property(public_libraries GLOBAL PROPERTY KGEN_LIBRARIES)
@@ -14,6 +14,15 @@ install(TARGETS ${public_libraries} kgen_static kgen_shared EXPORT kgen
         LIBRARY COMPONENT command NAMELINK_COMPONENT Unspecified
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY runtime/include/kgen TYPE INCLUDE)
+
+add_custom_target(kgen_command)
+add_dependencies(kgen_command kgen kgen-cc kgen_shared ${stand_ins})
+
+# kgen opens this only under mpirun, so it alone depends on MPI.
+if(TARGET kgen_mpi)
+  install(TARGETS kgen_mpi DESTINATION lib/kgen COMPONENT mpi)
+  set_target_properties(kgen_mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+endif()
 
 # CMake ---------------------------------------------------------------------------------------------
 
@@ -69,7 +78,11 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB)
   set(CPACK_STRIP_FILES ON)
   set(CPACK_PACKAGE_CONTACT "The kgen project" CACHE STRING "The maintainer of the Debian package")
-  set(CPACK_PACKAGE_DESCRIPTION
+  set(CPACK_DEB_COMPONENT_INSTALL ON)
+  set(CPACK_COMPONENT_COMMAND_GROUP main)
+  set(CPACK_COMPONENT_UNSPECIFIED_GROUP main)
+  set(CPACK_DEBIAN_MAIN_PACKAGE_NAME kgen)
+  set(CPACK_DEBIAN_MAIN_DESCRIPTION
       "kgen makes PTX, HSACO and OpenCL C from a spec or a .cl file, with no vendor
 SDK, and checks that every target gives the same bits, with or without a GPU.
 This package has the command, the simulators, the C libraries and their
@@ -81,12 +94,15 @@ headers, and files for CMake and pkg-config.")
   get_target_property(soversion kgen_shared SOVERSION)
   file(WRITE ${control}/shlibs "libkgen ${soversion} kgen (>= ${PROJECT_VERSION})\n")
   file(WRITE ${control}/triggers "activate-noawait ldconfig\n")
-  set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${control}/shlibs ${control}/triggers)
+  set(CPACK_DEBIAN_MAIN_PACKAGE_CONTROL_EXTRA ${control}/shlibs ${control}/triggers)
   # dpkg-shlibdeps finds the libraries that are linked. The rest are run, or opened at run time.
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   get_directory_property(llvm DIRECTORY gen DEFINITION KGEN_LLVM_MAJOR)
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${llvm}, lld-${llvm}")
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ocl-icd-libopencl1 | libopencl1, pocl-opencl-icd")
-  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, pkg-config")
+  set(CPACK_DEBIAN_MAIN_PACKAGE_DEPENDS "clang-${llvm}, lld-${llvm}")
+  set(CPACK_DEBIAN_MAIN_PACKAGE_RECOMMENDS "ocl-icd-libopencl1 | libopencl1, pocl-opencl-icd")
+  set(CPACK_DEBIAN_MAIN_PACKAGE_SUGGESTS "cmake, kgen-mpi, pkg-config")
+  set(CPACK_DEBIAN_MPI_DESCRIPTION "This package lets kgen share a flow between the ranks of mpirun.")
+  set(CPACK_DEBIAN_MPI_PACKAGE_DEPENDS "kgen (= ${PROJECT_VERSION})")
+  set(CPACK_DEBIAN_MPI_PACKAGE_RECOMMENDS mpi-default-bin)
   include(CPack)
 endif()
