@@ -15,6 +15,9 @@ bool build_manifests(job *j, const spec *const *specs, size_t spec_count, target
 const char *build_llvm_ir(job *j, const kgen_manifest *manifest, const target *t,
                           kgen_bytes source);
 
+/* What the spec and its module give a manifest: all but the artefacts. */
+kgen_manifest module_manifest(job *j, const spec *s, const module *m);
+
 /* $KGEN_CACHE, else kgen under $XDG_CACHE_HOME or ~/.cache; NULL if there is none. */
 const char *default_cache_folder(job *j);
 

@@ -14,12 +14,16 @@ typedef struct {
     size_t schedule_count;
     const kgen_kernel_info *kernels;
     size_t kernel_count;
+    const char *users_text;           /* goes last, just as it is; may be NULL */
+    const kgen_parameter *parameters; /* for the bundle, beside the spec's */
+    size_t parameter_count;
+    const char *cache_folder; /* given to `generate`, for its own use; may be NULL */
 } module;
 
 typedef struct gen_family {
     const char *name;
     const char *help;
-    const char *preset; /* a spec, as YAML */
+    const char *preset; /* a spec, as YAML; NULL if the family has none */
     const spec_key *keys;
     size_t key_count;
     /* Keys that users may expect and the family lacks, ending with NULL, and the remedy for them,

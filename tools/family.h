@@ -54,6 +54,9 @@ typedef struct {
     const struct bench_suite *bench;
     /* The rest is optional. */
     const struct bench_suite *tune; /* what `kgen tune` times, if not the same as `bench` */
+    /* In place of the suite's cases, where the bundle says what they are. NULL after an error. */
+    const struct verify_case *(*list_cases)(job *j, const kgen_bundle *bundle, size_t *count);
+    const char *source_extension; /* a file that ends so stands for a spec with it as `source` */
     bool keeps_state; /* takes --state; tools/formats/state.h reads and writes the file */
     const run_option *run_options;
     size_t run_option_count;

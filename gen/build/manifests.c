@@ -110,26 +110,35 @@ static bool plan_artefact(builder *b, const kgen_manifest *manifest, const targe
     return true;
 }
 
-static bool plan_manifest(builder *b, const spec *s, target_list targets, kgen_manifest *manifest)
+kgen_manifest module_manifest(job *j, const spec *s, const module *m)
 {
-    job *j = b->job;
-    module m = {0};
-    if (!s->family->generate(j, s, &m) || !check_kernel_table(j, &m))
-        return false;
-    kgen_artefact *artefacts = JOB_NEW(j, kgen_artefact, targets.count);
-    *manifest = (kgen_manifest){
+    size_t own = s->parameter_count, count = own + m->parameter_count;
+    kgen_parameter *parameters = JOB_NEW(j, kgen_parameter, count);
+    for (size_t i = 0; i < count; i++)
+        parameters[i] = i < own ? s->parameters[i] : m->parameters[i - own];
+    return (kgen_manifest){
         .name = s->name,
         .family = s->family->name,
         .generator = "kgen " KGEN_VERSION,
-        .parameters = s->parameters,
-        .parameter_count = s->parameter_count,
-        .schedules = m.schedules,
-        .schedule_count = m.schedule_count,
-        .kernels = m.kernels,
-        .kernel_count = m.kernel_count,
-        .artefacts = artefacts,
-        .artefact_count = targets.count,
+        .parameters = parameters,
+        .parameter_count = count,
+        .schedules = m->schedules,
+        .schedule_count = m->schedule_count,
+        .kernels = m->kernels,
+        .kernel_count = m->kernel_count,
     };
+}
+
+static bool plan_manifest(builder *b, const spec *s, target_list targets, kgen_manifest *manifest)
+{
+    job *j = b->job;
+    module m = {.cache_folder = b->cache_folder};
+    if (!s->family->generate(j, s, &m) || !check_kernel_table(j, &m))
+        return false;
+    kgen_artefact *artefacts = JOB_NEW(j, kgen_artefact, targets.count);
+    *manifest = module_manifest(j, s, &m);
+    manifest->artefacts = artefacts;
+    manifest->artefact_count = targets.count;
     const char *source = source_assemble(j, manifest, &m);
     if (!source)
         return false;

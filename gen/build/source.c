@@ -137,6 +137,8 @@ const char *source_assemble(job *j, const kgen_manifest *manifest, const module 
     }
     fputc('\n', in.out);
     ok = ok && (!m->template_path || include_template(&in, m->template_path));
+    if (m->users_text)
+        fprintf(in.out, "\n%s", m->users_text);
     const char *source = text_close(j, &text);
     return ok ? source : NULL;
 }

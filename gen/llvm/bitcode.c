@@ -43,6 +43,8 @@ static bool run_clang(job *j, const unit *u, kgen_bytes *bitcode)
     process_add_argument(j, &command, "-target-cpu");
     process_add_argument(j, &command, "%s", t->name);
     back_end_of(t)->add_clang_options(j, t, &command);
+    if (u->request->describe)
+        process_add_argument(j, &command, "-debug-info-kind=line-tables-only");
     unit_add_options(j, u, &command);
     const char *what = unit_describe(j, u, u->request->input_name);
     return tool_run(j, PROGRAM_CLANG, &command, job_format(j, "compile %s", what), bitcode);

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { MOST_GROUP_ITEMS = 1024 };
+enum { MOST_GROUP_ITEMS = 1024, WIDEST_ACCESS = 16 };
 
 /* Each function is unrolled, and its arrays put in registers, before it is copied to its callers.
  * Left to default<O3>, which inlines first, that is done to every copy and takes twice as long. */
@@ -49,7 +49,7 @@ static LLVMValueRef metadata(LLVMValueRef function, const char *name)
     return found;
 }
 
-static bool is_kernel(LLVMValueRef function)
+bool is_kernel(LLVMValueRef function)
 {
     unsigned convention = LLVMGetFunctionCallConv(function);
     return !LLVMIsDeclaration(function) &&
@@ -57,7 +57,7 @@ static bool is_kernel(LLVMValueRef function)
             convention == LLVMAMDGPUKERNELCallConv);
 }
 
-static void read_group_size(LLVMValueRef kernel, uint32_t size[3])
+void read_group_size(LLVMValueRef kernel, uint32_t size[3])
 {
     LLVMValueRef node = metadata(kernel, "reqd_work_group_size");
     for (unsigned axis = 0; axis < 3; axis++)
@@ -155,13 +155,25 @@ static bool is_used_in(LLVMValueRef value, LLVMValueRef function)
     return false;
 }
 
-static unsigned long long local_bytes(LLVMModuleRef module, LLVMValueRef kernel)
+static unsigned long long local_bytes(LLVMValueRef kernel, bool padded)
 {
+    LLVMModuleRef module = LLVMGetGlobalParent(kernel);
     unsigned long long total = 0;
-    for (LLVMValueRef g = LLVMGetFirstGlobal(module); g; g = LLVMGetNextGlobal(g))
-        if (LLVMGetPointerAddressSpace(LLVMTypeOf(g)) == LOCAL_SPACE && is_used_in(g, kernel))
-            total += LLVMABISizeOfType(LLVMGetModuleDataLayout(module), LLVMGlobalGetValueType(g));
+    for (LLVMValueRef g = LLVMGetFirstGlobal(module); g; g = LLVMGetNextGlobal(g)) {
+        if (LLVMGetPointerAddressSpace(LLVMTypeOf(g)) != LOCAL_SPACE || !is_used_in(g, kernel))
+            continue;
+        unsigned long long size =
+            LLVMABISizeOfType(LLVMGetModuleDataLayout(module), LLVMGlobalGetValueType(g));
+        unsigned alignment =
+            LLVMGetAlignment(g) > WIDEST_ACCESS ? LLVMGetAlignment(g) : WIDEST_ACCESS;
+        total += size + (padded ? -size % alignment : 0);
+    }
     return total;
+}
+
+unsigned long long padded_local_bytes(LLVMValueRef kernel)
+{
+    return local_bytes(kernel, true);
 }
 
 static bool check_resources(const selection *s, const kept_kernel *k, const char *what)
@@ -173,7 +185,7 @@ static bool check_resources(const selection *s, const kept_kernel *k, const char
                           "kernel %s has groups of %s, but %s allows %d work-items", what,
                           group_text(s->job, size), r->target->name, MOST_GROUP_ITEMS);
 
-    unsigned long long declared = local_bytes(s->module, k->function);
+    unsigned long long declared = local_bytes(k->function, false);
     uint32_t stated = (k->row.schedule ? s->unit->schedule : &r->common)->local_bytes;
     uint32_t most = back_end_of(r->target)->most_local_bytes;
     if (declared > stated)

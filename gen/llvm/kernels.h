@@ -10,4 +10,12 @@
  * checks them against the table. Modules that have been through this link without collisions. */
 bool kernels_select(job *j, const unit *u, LLVMTargetMachineRef machine, LLVMModuleRef module);
 
+bool is_kernel(LLVMValueRef function);
+
+/* Its reqd_work_group_size, or all 0. */
+void read_group_size(LLVMValueRef kernel, uint32_t size[3]);
+
+/* The local memory that it declares, with the most padding that a code generator may add. */
+unsigned long long padded_local_bytes(LLVMValueRef kernel);
+
 #endif

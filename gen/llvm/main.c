@@ -2,6 +2,7 @@
 #include "gen/build/includes.h"
 #include "gen/llvm/back_end.h"
 #include "gen/llvm/bitcode.h"
+#include "gen/llvm/describe.h"
 #include "gen/llvm/disassemble.h"
 #include "gen/llvm/emit.h"
 #include "gen/llvm/kernels.h"
@@ -71,6 +72,21 @@ static LLVMModuleRef link_units(job *j, const request *r, const char *text, LLVM
     return linked;
 }
 
+static bool describe_units(job *j, const request *r, const char *text, LLVMContextRef context,
+                           LLVMTargetMachineRef machine, kgen_bytes *description)
+{
+    size_t count;
+    const unit *units = request_units(j, r, text, &count);
+    text_stream lines;
+    FILE *out = text_open(j, &lines);
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = describe_unit(j, &units[i], context, machine, out);
+    description->data = text_close(j, &lines);
+    description->size = lines.size;
+    return ok;
+}
+
 static bool compile(job *j, const request *r, kgen_bytes *code)
 {
     const char *text = read_source(j, r);
@@ -79,8 +95,9 @@ static bool compile(job *j, const request *r, kgen_bytes *code)
         return false;
     LLVMContextRef context = LLVMContextCreate();
     LLVMContextSetDiagnosticHandler(context, record_llvm_error, j);
-    LLVMModuleRef module = link_units(j, r, text, context, machine);
-    bool ok = module && emit_artefact(j, r, machine, module, code);
+    LLVMModuleRef module = r->describe ? NULL : link_units(j, r, text, context, machine);
+    bool ok = r->describe ? describe_units(j, r, text, context, machine, code)
+                          : module && emit_artefact(j, r, machine, module, code);
     LLVMContextDispose(context);
     LLVMDisposeTargetMachine(machine);
     return ok;

@@ -12,6 +12,7 @@ const char request_usage[] =
     "FILE.cl and OUT may be - for standard input and output.\n"
     "\n"
     "  -D NAME[=VALUE], -I FOLDER  as for clang\n"
+    "  --describe                  write the kernels, their arguments and any faults, not code\n"
     "  --stdin-name NAME           what messages call standard input\n"
     "  --emit-llvm                 write the optimised LLVM IR, as text\n"
     "  --schedule NAME             -D, --kernel and --local-bytes from here on belong to this\n"
@@ -30,6 +31,7 @@ const char request_usage[] =
 static const struct option options[] = {
     {"help", no_argument, NULL, 'h'},
     {"emit-llvm", no_argument, NULL, 'e'},
+    {"describe", no_argument, NULL, 'd'},
     {"target", required_argument, NULL, 't'},
     {"output", required_argument, NULL, 'o'},
     {"stdin-name", required_argument, NULL, 'n'},
@@ -93,6 +95,9 @@ static bool read_option(job *j, int option, const char *value, request *r)
         return true;
     case 'e':
         r->emits_llvm = true;
+        return true;
+    case 'd':
+        r->describe = true;
         return true;
     case 't':
         return read_target(j, value, r);

@@ -26,7 +26,7 @@ typedef struct {
 } section;
 
 typedef struct {
-    bool help, emits_llvm;
+    bool help, describe, emits_llvm;
     const target *target;
     const char *input, *input_name, *output;
     bool has_table; /* otherwise every kernel is kept, and none is checked */

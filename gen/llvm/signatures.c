@@ -3,8 +3,6 @@
 #include "gen/build/signature.h"
 #include "gen/llvm/back_end.h"
 
-#include <clang-c/Index.h>
-
 #include <string.h>
 
 enum {
@@ -17,15 +15,14 @@ typedef struct {
     const unit *unit;
 } checker;
 
-static const char *take_string(job *j, CXString string)
+const char *take_string(job *j, CXString string)
 {
     const char *text = job_format(j, "%s", clang_getCString(string));
     clang_disposeString(string);
     return text;
 }
 
-/* 0 for a type that a bundle cannot describe. */
-static kgen_type scalar_type(CXType type)
+kgen_type scalar_type(CXType type)
 {
     static const kgen_type types[] = {
         [CXType_Int] = KGEN_TYPE_I32,    [CXType_UInt] = KGEN_TYPE_U32,
@@ -34,7 +31,10 @@ static kgen_type scalar_type(CXType type)
         [CXType_Char_S] = KGEN_TYPE_I8,  [CXType_SChar] = KGEN_TYPE_I8,
         [CXType_UChar] = KGEN_TYPE_U8,   [CXType_Short] = KGEN_TYPE_I16,
         [CXType_UShort] = KGEN_TYPE_U16, [CXType_Half] = KGEN_TYPE_F16,
+        [CXType_Bool] = KGEN_TYPE_U8,
     };
+    if (type.kind == CXType_Enum)
+        type = clang_getCanonicalType(clang_getEnumDeclIntegerType(clang_getTypeDeclaration(type)));
     return (size_t)type.kind < COUNT_OF(types) ? types[type.kind] : 0;
 }
 
@@ -45,26 +45,37 @@ static kgen_type value_type(CXType type)
         return size > 0 && size < KGEN_TYPE_BYTES ? KGEN_TYPE_STRUCT(size) : 0;
     if (type.kind != CXType_ExtVector)
         return scalar_type(type);
-    return KGEN_TYPE_VECTOR(scalar_type(clang_getElementType(type)), clang_getNumElements(type));
+    kgen_type lane = scalar_type(clang_getCanonicalType(clang_getElementType(type)));
+    kgen_type vector = KGEN_TYPE_VECTOR(lane, clang_getNumElements(type));
+    return kgen_type_size(vector) ? vector : 0;
 }
 
-static kgen_argument_info read_argument(job *j, CXCursor parameter)
+kgen_argument_info read_argument(job *j, CXCursor function, unsigned index)
 {
+    CXCursor parameter = clang_Cursor_getArgument(function, index);
     const char *name = take_string(j, clang_getCursorSpelling(parameter));
-    CXType type = clang_getCanonicalType(clang_getCursorType(parameter));
+    if (!*name)
+        name = job_format(j, "argument_%u", index + 1);
+    CXType type = argument_type(function, index);
     if (type.kind != CXType_Pointer)
         return (kgen_argument_info){name, KGEN_PASS_VALUE, value_type(type)};
 
     CXType element = clang_getPointeeType(type);
-    kgen_passing passing = clang_isConstQualifiedType(element) ? KGEN_PASS_INPUT : KGEN_PASS_BUFFER;
-    if (clang_getAddressSpace(element) == CLANG_CONSTANT_SPACE)
-        passing = KGEN_PASS_INPUT;
-    if (clang_getAddressSpace(element) == CLANG_LOCAL_SPACE)
-        passing = KGEN_PASS_LOCAL;
-    /* To the host, a buffer of float4 is a buffer of float. */
-    if (element.kind == CXType_ExtVector)
-        element = clang_getElementType(element);
-    return (kgen_argument_info){name, passing, value_type(element)};
+    unsigned space = clang_getAddressSpace(element);
+    bool read_only = space == CLANG_CONSTANT_SPACE || clang_isConstQualifiedType(element);
+    kgen_passing passing = read_only ? KGEN_PASS_INPUT : KGEN_PASS_BUFFER;
+    /* To the host, a buffer of float4 is a buffer of float, and one of void is one of bytes. */
+    while (clang_getNumElements(element) >= 0)
+        element = clang_getCanonicalType(clang_getElementType(element));
+    return (kgen_argument_info){name, space == CLANG_LOCAL_SPACE ? KGEN_PASS_LOCAL : passing,
+                                value_type(element) ? value_type(element) : KGEN_TYPE_U8};
+}
+
+/* The function's own type has arrays as the pointers that they stand for. */
+CXType argument_type(CXCursor function, unsigned index)
+{
+    CXType whole = clang_getCanonicalType(clang_getCursorType(function));
+    return clang_getCanonicalType(clang_getArgType(whole, index));
 }
 
 static const char *read_signature(job *j, const char *name, CXCursor function)
@@ -72,16 +83,16 @@ static const char *read_signature(job *j, const char *name, CXCursor function)
     size_t count = (size_t)clang_Cursor_getNumArguments(function);
     kgen_argument_info *arguments = JOB_NEW(j, kgen_argument_info, count);
     for (size_t i = 0; i < count; i++)
-        arguments[i] = read_argument(j, clang_Cursor_getArgument(function, (unsigned)i));
+        arguments[i] = read_argument(j, function, (unsigned)i);
     return kernel_signature(
         j, &(kgen_kernel_info){.name = name, .arguments = arguments, .argument_count = count});
 }
 
-static location location_of(job *j, CXCursor cursor)
+location presumed_location(job *j, CXSourceLocation place)
 {
     CXString file;
     unsigned line, column;
-    clang_getPresumedLocation(clang_getCursorLocation(cursor), &file, &line, &column);
+    clang_getPresumedLocation(place, &file, &line, &column);
     return (location){take_string(j, file), (int)line, (int)column, NULL};
 }
 
@@ -93,7 +104,7 @@ static bool check_function(job *j, const unit *u, CXCursor function)
             continue;
         const char *found = read_signature(j, name, function);
         if (strcmp(found, row->signature) != 0)
-            return fail_input(j, location_of(j, function),
+            return fail_input(j, presumed_location(j, clang_getCursorLocation(function)),
                               "the arguments of kernel %s are not those of its table\n"
                               "  source: %s\n  table:  %s",
                               unit_describe(j, u, name), found, row->signature);
@@ -110,26 +121,34 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
     return CXChildVisit_Continue;
 }
 
-bool signatures_check(job *j, const unit *u)
+CXTranslationUnit unit_parse(job *j, const unit *u, CXIndex index)
 {
+    static const char *const options[] = {
+        "-xcl", "-cl-std=CL1.2", "-cl-no-stdinc", "-nogpulib", "--no-default-config",
+        /* Not every device computes in half, and no two read the same from an unset variable. */
+        "-Xclang", "-cl-ext=-cl_khr_fp16", "-Wuninitialized", "-Wno-ignored-pragmas"};
     process command = {0};
     process_add_argument(j, &command, "--target=%s", back_end_of(u->request->target)->triple);
-    static const char *const options[] = {"-xcl", "-cl-std=CL1.2", "-cl-no-stdinc", "-nogpulib",
-                                          "--no-default-config"};
     for (size_t i = 0; i < COUNT_OF(options); i++)
         process_add_argument(j, &command, "%s", options[i]);
     unit_add_options(j, u, &command);
 
     struct CXUnsavedFile file = {"unit.cl", u->text, strlen(u->text)};
+    CXTranslationUnit parsed = clang_parseTranslationUnit(
+        index, file.Filename, command.arguments, (int)command.argument_count, &file, 1,
+        u->request->describe ? CXTranslationUnit_None : CXTranslationUnit_SkipFunctionBodies);
+    if (!parsed)
+        fail_run(j, "libclang cannot read %s", u->request->input_name);
+    return parsed;
+}
+
+bool signatures_check(job *j, const unit *u)
+{
     CXIndex index = clang_createIndex(false, false);
-    CXTranslationUnit parsed = clang_parseTranslationUnit(index, file.Filename, command.arguments,
-                                                          (int)command.argument_count, &file, 1,
-                                                          CXTranslationUnit_SkipFunctionBodies);
-    bool ok = parsed || fail_run(j, "libclang cannot read %s", u->request->input_name);
-    if (ok) {
-        ok = !clang_visitChildren(clang_getTranslationUnitCursor(parsed), visit, &(checker){j, u});
-        clang_disposeTranslationUnit(parsed);
-    }
+    CXTranslationUnit parsed = unit_parse(j, u, index);
+    bool ok = parsed &&
+              !clang_visitChildren(clang_getTranslationUnitCursor(parsed), visit, &(checker){j, u});
+    clang_disposeTranslationUnit(parsed);
     clang_disposeIndex(index);
     return ok;
 }

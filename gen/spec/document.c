@@ -353,3 +353,14 @@ spec_node *document_parse(job *j, const char *file, kgen_bytes text, size_t star
     yaml_parser_delete(&r.parser);
     return root;
 }
+
+void document_print_scalar(const char *text, FILE *out)
+{
+    fputc('"', out);
+    for (; *text; text++)
+        if ((unsigned char)*text < ' ' || strchr("\"\\\x7f", *text))
+            fprintf(out, "\\x%02x", *text);
+        else
+            fputc(*text, out);
+    fputc('"', out);
+}

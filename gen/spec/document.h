@@ -8,6 +8,9 @@
  * node is shared. A text with nothing in it gives NODE_NULL. */
 spec_node *document_parse(job *j, const char *file, kgen_bytes text, size_t start);
 
+/* Writes the text in quotes, as YAML that reads back as that text. */
+void document_print_scalar(const char *text, FILE *out);
+
 spec_node *node_create(job *j, node_kind kind, location where, const char *text);
 
 /* The key is NULL for a list. */

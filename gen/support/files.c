@@ -14,6 +14,7 @@ struct input_file {
     struct input_file *next;
     dev_t device;
     ino_t inode;
+    const char *path; /* NULL for standard input */
 };
 
 struct staged_file {
@@ -22,13 +23,13 @@ struct staged_file {
     FILE *stream;
 };
 
-static void remember_input(job *j, FILE *stream)
+static void remember_input(job *j, FILE *stream, const char *path)
 {
     struct stat status;
     if (fstat(fileno(stream), &status) != 0)
         return;
     struct input_file *input = JOB_NEW(j, struct input_file, 1);
-    *input = (struct input_file){j->inputs, status.st_dev, status.st_ino};
+    *input = (struct input_file){j->inputs, status.st_dev, status.st_ino, path};
     j->inputs = input;
 }
 
@@ -40,7 +41,7 @@ static FILE *open_input(job *j, const char *path, bool is_file)
         advise(j, "check the path and its permissions");
         return NULL;
     }
-    remember_input(j, stream);
+    remember_input(j, stream, is_file ? job_format(j, "%s", path) : NULL);
     return stream;
 }
 
@@ -77,6 +78,26 @@ bool file_read(job *j, const char *path, size_t most_bytes, kgen_bytes *contents
         return advise(j, "check that this is the file you meant");
     }
     return true;
+}
+
+const char **files_opened(job *j, size_t *count)
+{
+    size_t room = 0;
+    for (const struct input_file *input = j->inputs; input; input = input->next)
+        room++;
+    const char **first = JOB_NEW(j, const char *, room) + room;
+    *count = 0;
+    for (const struct input_file *input = j->inputs; input; input = input->next) {
+        const struct input_file *earlier = input->next;
+        while (earlier &&
+               !(earlier->path && input->path && strcmp(earlier->path, input->path) == 0))
+            earlier = earlier->next;
+        if (input->path && !earlier) {
+            *--first = input->path;
+            ++*count;
+        }
+    }
+    return first;
 }
 
 bool folder_create(job *j, const char *path)

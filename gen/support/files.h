@@ -14,6 +14,9 @@ FILE *file_open(job *j, const char *path);
 /* Reads a whole file, opened so, into the arena, with an uncounted NUL after it. */
 bool file_read(job *j, const char *path, size_t most_bytes, kgen_bytes *contents);
 
+/* The path of each file that has been opened so, once and in order. */
+const char **files_opened(job *j, size_t *count);
+
 /* Creates the folder and its parents. */
 bool folder_create(job *j, const char *path);
 

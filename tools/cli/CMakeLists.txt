@@ -10,7 +10,7 @@ target_link_libraries(kgen PRIVATE kgen_cli)
 
 # One for each row of families.c.
 target_link_libraries(kgen PRIVATE kgen_tools_vecadd kgen_tools_rpn kgen_tools_lbm kgen_tools_htm
-                                   kgen_tools_sections)
+                                   kgen_tools_sections kgen_tools_kernel)
 
 # Not part of the build, since it writes into the source.
 add_custom_target(key_pages COMMAND kgen keys -o ${PROJECT_SOURCE_DIR}/docs/keys.md VERBATIM)

@@ -48,12 +48,10 @@ static bool choose_specs(job *j, const invocation *call, generation *g)
 static bool stage_depfile(job *j, const char *path, const generation *g)
 {
     word_list outputs = {0}, inputs = {0};
-    for (size_t i = 0; i < g->count; i++) {
+    for (size_t i = 0; i < g->count; i++)
         for (size_t k = 0; k < g->files[i].count; k++)
             JOB_APPEND(j, outputs.items, outputs.count, g->files[i].items[k]);
-        if (!g->subjects[i]->preset)
-            JOB_APPEND(j, inputs.items, inputs.count, g->specs[i]->file);
-    }
+    inputs.items = files_opened(j, &inputs.count);
     return depfile_stage(j, path, outputs, inputs);
 }
 

@@ -66,7 +66,7 @@ static void print_overview(job *j, FILE *stream)
           stream);
     for (const command *c = commands; c->name; c++)
         print_row(stream, c->name, c->summary);
-    fputs("\nFamilies, each with a preset of its name:\n", stream);
+    fputs("\nFamilies; most have a preset of their name:\n", stream);
     for (const family *const *f = families; *f; f++)
         print_row(stream, (*f)->generator->name, (*f)->generator->help);
     fputs("\nOptions when generating:\n", stream);
@@ -113,10 +113,11 @@ static void print_family(job *j, FILE *stream, const family *whole)
     for (size_t i = 0; i < count; i++)
         print_row(stream, common[i].name, describe_key(j, &common[i], true));
     print_run_options(j, stream, whole);
-    fprintf(stream,
-            "\nA compiled key is fixed in the kernels. A run-time key is a default in the bundle,\n"
-            "which --set can change.\n\nThe preset `%s` is this spec:\n\n%s",
-            f->name, f->preset);
+    fputs("\nA compiled key is fixed in the kernels. A run-time key is a default in the bundle,\n"
+          "which --set can change.\n",
+          stream);
+    if (f->preset)
+        fprintf(stream, "\nThe preset `%s` is this spec:\n\n%s", f->name, f->preset);
 }
 
 /* Choosing ----------------------------------------------------------------------------------- */
@@ -128,7 +129,7 @@ static bool print_topic(job *j, FILE *stream, const char *topic)
         print_overview(j, stream);
     else if (word_find(topic, command_names(j, false), &index))
         print_command(j, stream, &commands[index]);
-    else if (word_find(topic, preset_names(j, families), &index))
+    else if (word_find(topic, family_names(j, families), &index))
         print_family(j, stream, families[index]);
     else {
         fail_input(j, NOWHERE, "there is no command or family %s", word_quote(j, topic));

@@ -7,7 +7,20 @@
 
 #include <jansson.h>
 
-typedef enum { NPY_F32, NPY_U8, NPY_BOOL } npy_type;
+typedef enum {
+    NPY_F32,
+    NPY_U8,
+    NPY_BOOL,
+    NPY_I8,
+    NPY_I16,
+    NPY_U16,
+    NPY_I32,
+    NPY_U32,
+    NPY_I64,
+    NPY_U64,
+    NPY_F16,
+    NPY_F64
+} npy_type;
 
 /* A NumPy array in C order: the last index of `shape` varies fastest. NPY_BOOL is a byte each, 0 or
  * 1. The rank is at most 32. */

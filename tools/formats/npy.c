@@ -12,7 +12,10 @@ static const char magic_and_version[8] = "\x93NUMPY\x01";
 static const struct {
     const char *description;
     size_t bytes;
-} types[] = {[NPY_F32] = {"<f4", 4}, [NPY_U8] = {"|u1", 1}, [NPY_BOOL] = {"|b1", 1}};
+} types[] = {[NPY_F32] = {"<f4", 4}, [NPY_U8] = {"|u1", 1},  [NPY_BOOL] = {"|b1", 1},
+             [NPY_I8] = {"|i1", 1},  [NPY_I16] = {"<i2", 2}, [NPY_U16] = {"<u2", 2},
+             [NPY_I32] = {"<i4", 4}, [NPY_U32] = {"<u4", 4}, [NPY_I64] = {"<i8", 8},
+             [NPY_U64] = {"<u8", 8}, [NPY_F16] = {"<f2", 2}, [NPY_F64] = {"<f8", 8}};
 
 void npy_write_header(FILE *stream, npy_type type, const size_t *shape, size_t rank)
 {

@@ -97,6 +97,8 @@ static bool read_shape(parser *p)
         char *end;
         uint64_t length = strtoull(p->at, &end, 10);
         p->at = end + (*end == 'L'); /* Python 2 */
+        if (__builtin_mul_overflow(h->element_count, length, &h->element_count))
+            h->element_count = UINT64_MAX;
         if (h->rank < COUNT_OF(h->shape))
             h->shape[h->rank] = length;
     }
@@ -153,7 +155,7 @@ static const char *read_text(job *j, input *in, size_t *data_offset)
 
 bool npy_header_read(job *j, input *in, npy_header *header)
 {
-    *header = (npy_header){.shape = {1, 1}};
+    *header = (npy_header){.shape = {1, 1}, .element_count = 1};
     parser p = {j, {.file = in->name}, read_text(j, in, &header->data_offset), header};
     if (p.at && read_dictionary(&p))
         return true;

@@ -24,7 +24,8 @@ typedef struct {
     size_t element_bytes;
     bool fortran_order;
     size_t rank;
-    uint64_t shape[2]; /* the first two; 1 where there is none */
+    uint64_t shape[2];      /* the first two; 1 where there is none */
+    uint64_t element_count; /* of all dimensions; UINT64_MAX if that overflows */
     size_t data_offset;
 } npy_header;
 

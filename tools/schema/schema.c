@@ -217,7 +217,7 @@ static bool add_family(const writer *w, const gen_family *f)
 json_t *schema_create(job *j, const family *const *families)
 {
     json_t *definitions = json_object(), *cases = json_array();
-    const char **names = preset_names(j, families);
+    const char **names = family_names(j, families);
     json_t *schema = json_pack("{ss ss ss s[s] s{so} so so}", "$schema",
                                "http://json-schema.org/draft-07/schema#", "title", "A kgen spec",
                                "type", "object", "required", "family", "properties", "family",

@@ -1,6 +1,7 @@
 #include "tools/subject/subject.h"
 
 #include "gen/build.h"
+#include "gen/spec/document.h"
 #include "gen/spec/words.h"
 #include "gen/support/files.h"
 #include "runtime/core/bundle_format.h"
@@ -25,12 +26,23 @@ static size_t count_families(const family *const *families)
     return count;
 }
 
+static const char **names_of(job *j, const family *const *families, bool only_presets)
+{
+    const char **names = JOB_NEW(j, const char *, count_families(families) + 1), **next = names;
+    for (; *families; families++)
+        if (!only_presets || (*families)->generator->preset)
+            *next++ = (*families)->generator->name;
+    return names;
+}
+
+const char **family_names(job *j, const family *const *families)
+{
+    return names_of(j, families, false);
+}
+
 const char **preset_names(job *j, const family *const *families)
 {
-    const char **names = JOB_NEW(j, const char *, count_families(families) + 1);
-    for (size_t i = 0; families[i]; i++)
-        names[i] = families[i]->generator->name;
-    return names;
+    return names_of(j, families, true);
 }
 
 static const gen_family **generators_of(job *j, const family *const *families)
@@ -54,9 +66,12 @@ static spec *read_named_preset(job *j, const family *const *families, const char
 {
     const char **names = preset_names(j, families);
     size_t index;
-    if (word_find(name, names, &index))
+    bool known = word_find(name, family_names(j, families), &index);
+    if (known && families[index]->generator->preset)
         return read_preset(j, families[index]->generator, settings, setting_count);
     fail_input(j, NOWHERE, "unknown preset %s", word_quote(j, name));
+    if (known)
+        advise(j, "that family has none: give a file, as `kgen help %s` says", name);
     if (access(job_format(j, "%s.yaml", name), F_OK) == 0)
         advise(j, "did you mean '%s.yaml'?", name);
     if (access(name, F_OK) == 0)
@@ -82,20 +97,36 @@ static kgen_bundle *open_bytes(job *j, kgen_bytes bytes, const char *file)
     return bundle;
 }
 
+/* The spec that a bare source stands for. */
+static spec *read_source(job *j, const family *f, const char *path, const char *const *settings,
+                         size_t setting_count, subject *kept)
+{
+    FILE *source = file_open(j, path);
+    if (!source)
+        return NULL;
+    fclose(source);
+    text_stream text;
+    FILE *out = text_open(j, &text);
+    fprintf(out, "family: %s\nsource: ", f->generator->name);
+    document_print_scalar(basename(path), out);
+    kept->text.data = text_close(j, &text);
+    kept->text.size = text.size;
+    const gen_family *only[] = {f->generator, NULL};
+    return spec_read(j, only, path, kept->text, settings, setting_count);
+}
+
 /* Keeps the file's bytes in `kept`. */
 static spec *read_file(job *j, const family *const *families, const char *path,
                        const char *const *settings, size_t setting_count, subject *kept)
 {
-    if (has_extension(path, ".cl")) {
-        fail_input(j, (location){.file = path}, "kgen %s does not take OpenCL C", KGEN_VERSION);
-        advise(j, "give a spec (.yaml) or a bundle (.kgb)");
-        return NULL;
-    }
+    const gen_family **generators = generators_of(j, families);
+    for (const family *const *f = families; *f; f++)
+        if ((*f)->source_extension && has_extension(path, (*f)->source_extension))
+            return read_source(j, *f, path, settings, setting_count, kept);
     bool named_bundle = has_extension(path, ".kgb");
     kgen_bytes bytes;
     if (!file_read(j, path, named_bundle ? BUNDLE_MAX_BYTES : SPEC_MOST_BYTES, &bytes))
         return NULL;
-    const gen_family **generators = generators_of(j, families);
     if (!named_bundle && strncmp(bytes.data, BUNDLE_MAGIC, strlen(BUNDLE_MAGIC)) != 0) {
         kept->text = bytes;
         return spec_read(j, generators, path, bytes, settings, setting_count);

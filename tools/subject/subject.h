@@ -19,7 +19,8 @@ typedef struct subject {
 /* A WHAT that holds a `.` or a `/` is the path of a spec or a bundle; any other names a preset. */
 bool what_is_path(const char *what);
 
-/* The names of the presets. Both lists end with NULL. */
+/* The names of the families, or of those that have a preset. Both lists end with NULL. */
+const char **family_names(job *j, const family *const *families);
 const char **preset_names(job *j, const family *const *families);
 
 /* Touches no device. `families` ends with NULL. */

@@ -48,7 +48,12 @@ void digest_add_f32(digest *d, const char *output, uint64_t first, const float *
     *d += sum;
 }
 
+uint64_t seeded_word(uint64_t seed, uint64_t position)
+{
+    return random_word(mix(seed), position);
+}
+
 float seeded_uniform(uint64_t seed, uint64_t position)
 {
-    return (float)(random_word(mix(seed), position) >> 40) * 0x1p-23f - 1;
+    return (float)(seeded_word(seed, position) >> 40) * 0x1p-23f - 1;
 }

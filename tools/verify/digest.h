@@ -19,5 +19,6 @@ void digest_add_bytes(digest *d, const char *output, uint64_t first, const void 
 
 /* Counter-based random numbers for inputs: uniform in [-1, 1), the same on every host. */
 float seeded_uniform(uint64_t seed, uint64_t position);
+uint64_t seeded_word(uint64_t seed, uint64_t position);
 
 #endif

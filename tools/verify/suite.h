@@ -14,7 +14,7 @@ typedef struct {
     const char *skipped; /* set it to the reason if the case cannot run here */
 } trial;
 
-typedef struct {
+typedef struct verify_case {
     const char *name;
     /* Whether the case means anything for this bundle; NULL for always. */
     bool (*applies)(const kgen_bundle *bundle);

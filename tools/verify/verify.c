@@ -93,14 +93,20 @@ static bool open_bundles(job *j, verification *v)
     return true;
 }
 
-static void plan_cases(job *j, verification *v, const checked_bundle *b)
+static bool plan_cases(job *j, verification *v, const checked_bundle *b)
 {
-    const verify_suite *suite = b->subject->family->verify;
+    const family *f = b->subject->family;
+    size_t count = f->verify->case_count;
+    const verify_case *cases =
+        f->list_cases ? f->list_cases(j, b->bundle, &count) : f->verify->cases;
+    if (f->list_cases && !cases)
+        return false;
     for (const kgen_device_info *d = v->devices; d < v->devices + v->device_count; d++)
-        for (const verify_case *c = suite->cases; c < suite->cases + suite->case_count; c++)
+        for (const verify_case *c = cases; c < cases + count; c++)
             if ((!b->suits || b->suits & d->device_class) && (!c->applies || c->applies(b->bundle)))
                 JOB_APPEND(j, v->results, v->result_count,
                            (result){.bundle = b, .test = c, .device = d, .name = c->name});
+    return true;
 }
 
 static void check_statically(job *j, verification *v, const checked_bundle *b)
@@ -131,7 +137,7 @@ static bool plan(job *j, verification *v, const verify_options *options)
               choose_bundles(j, v, options) &&
               devices_find(j, v, options->devices, options->device_count) && open_bundles(j, v);
     for (size_t i = 0; ok && i < v->bundle_count; i++) {
-        plan_cases(j, v, &v->bundles[i]);
+        ok = plan_cases(j, v, &v->bundles[i]);
         check_statically(j, v, &v->bundles[i]);
     }
     if (ok && saved)
