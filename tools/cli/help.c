@@ -57,18 +57,26 @@ static void print_command(job *j, FILE *stream, const command *c)
     fprintf(stream, "\nExamples:\n%s", c->examples);
 }
 
+static void print_families(FILE *stream, const char *heading, bool with_preset)
+{
+    fprintf(stream, "\n%s:\n", heading);
+    for (const family *const *f = families; *f; f++)
+        if (with_preset == ((*f)->generator->preset != NULL))
+            print_row(stream, (*f)->generator->name, (*f)->generator->help);
+}
+
 static void print_overview(job *j, FILE *stream)
 {
-    fputs("kgen: GPU kernels from a small spec, with the same bits on every device\n\n"
-          "Usage: kgen [COMMAND] [WHAT...] [OPTION...]\n\n"
-          "WHAT is the path of a spec or a bundle if it holds a . or a /, and else a preset.\n\n"
-          "Commands:\n",
-          stream);
+    fputs(
+        "kgen: GPU kernels from a small spec, with the same bits on every device\n\n"
+        "Usage: kgen [COMMAND] [WHAT...] [OPTION...]\n\n"
+        "WHAT is the path of a spec, .cl file or bundle if it holds a . or a /, else a preset.\n\n"
+        "Commands:\n",
+        stream);
     for (const command *c = commands; c->name; c++)
         print_row(stream, c->name, c->summary);
-    fputs("\nFamilies; most have a preset of their name:\n", stream);
-    for (const family *const *f = families; *f; f++)
-        print_row(stream, (*f)->generator->name, (*f)->generator->help);
+    print_families(stream, "Families, each with a preset of its name", true);
+    print_families(stream, "For your own code", false);
     fputs("\nOptions when generating:\n", stream);
     print_options(j, stream, &commands[0]);
     const char *preset = families[0]->generator->name;
