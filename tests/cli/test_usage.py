@@ -15,7 +15,7 @@ MISUSES = [
     ("absent.yaml", "No such file", "check the path"),
     ("run ./", "Is a directory", "readable file"),
     ("kernel.cl", "cannot open the file", "check the path"),
-    ("kernel", "unknown preset", "that family has none"),
+    ("run kernel", "unknown preset", "that family has none"),
     ("run", "needs a spec, a bundle or a preset", "kgen help run"),
     ("bench vecadd case.yaml", "no use for 'case.yaml'", "kgen bench WHAT"),
     ("devices vecadd", "no use for 'vecadd'", "kgen devices"),
