@@ -30,14 +30,19 @@ typedef struct {
 
 _Static_assert(sizeof(tuning_record) == 296, "a record has no hidden padding");
 
+__attribute__((nonnull)) static uint64_t mix(uint64_t hash, const void *bytes, size_t size)
+{
+    return XXH64(bytes, size, hash);
+}
+
 static uint64_t mix_text(uint64_t hash, const char *text)
 {
-    return XXH64(text, strlen(text), hash);
+    return mix(hash, text, strlen(text));
 }
 
 static uint64_t mix_number(uint64_t hash, uint64_t number)
 {
-    return XXH64(&number, sizeof number, hash);
+    return mix(hash, &number, sizeof number);
 }
 
 /* What was timed, and on what. Run-time parameters and other targets' code are left out. */
@@ -46,7 +51,7 @@ static uint64_t key_of(const kgen_program *program)
     const kgen_manifest *manifest = kgen_bundle_manifest(kgen_program_bundle(program));
     const kgen_device_info *device = kgen_device_describe(kgen_program_device(program));
     kgen_bytes code = kgen_program_artefact(program)->code;
-    uint64_t hash = XXH64(code.data, code.size, 0);
+    uint64_t hash = mix(0, code.data, code.size);
     for (size_t i = 0; i < manifest->schedule_count; i++) {
         const kgen_schedule *schedule = &manifest->schedules[i];
         hash = mix_text(hash, schedule->name);

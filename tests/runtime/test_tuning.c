@@ -3,6 +3,7 @@
 #include "gen/support/files.h"
 #include "tests/runtime/support/probe.h"
 
+#include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -40,10 +41,9 @@ static const char *reload(rig *r)
 
 static void replace(const char *path, const void *bytes, size_t size)
 {
-    FILE *file = fopen(path, "wb");
-    assert_non_null(file);
-    fwrite(bytes, 1, size, file);
-    assert_int_equal(fclose(file), 0);
+    int file = open(path, O_WRONLY | O_TRUNC);
+    assert_int_equal(pwrite(file, bytes, size, 0), size);
+    close(file);
 }
 
 static int remove_one(const char *path, const struct stat *about, int kind, struct FTW *walk)

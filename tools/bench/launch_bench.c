@@ -81,11 +81,11 @@ static bool open_bare(rig *r)
 {
     void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
     if (!library || kgen_device_describe(r->bench.device)->driver != KGEN_DRIVER_CUDA)
-        return !kgen_fail(&r->error, KGEN_ERROR_ARGUMENT, "the device is not CUDA's");
+        return !kgen_fail(&r->error, KGEN_ERROR_ARGUMENT, "the device is no CUDA GPU");
 #define FIND(result, name, parameters) *(void **)&r->cuda.name = dlsym(library, #name);
     CUDA_FUNCTIONS(FIND)
     const char *name = kgen_device_describe(r->bench.device)->name;
-    int ordinal = name[0] == 'c' ? (int)strtol(name + sizeof "cuda", NULL, 10) : 0;
+    int ordinal = (int)strtol(name + sizeof "cuda", NULL, 10);
     CUdevice device;
     CUmodule loaded;
     const void *ptx = kgen_program_artefact(r->bench.program)->code.data;
@@ -151,8 +151,8 @@ int main(int count, char **arguments)
         return EXIT_FAILURE;
     }
     const kgen_device_info *info = kgen_device_describe(r.bench.device);
-    printf("%s%s: host microseconds a launch, the median of %d batches of %d\n", info->description,
-           info->simulated ? " (simulated, so no GPU's figure)" : "", ROUNDS, BATCH);
+    printf("%s: host microseconds a launch, the median of %d batches of %d\n", info->description,
+           ROUNDS, BATCH);
     double bare = median_of(times[0], ROUNDS);
     for (size_t way = 0; way < COUNT_OF(ways); way++) {
         double median = median_of(times[way], ROUNDS);
