@@ -3,6 +3,6 @@ if(NOT EXISTS ${KGEN_LLVM_INCLUDEDIR}/clang-c/Index.h)
 endif()
 
 add_executable(kgen-cc back_end.c bitcode.c describe.c disassemble.c emit.c fences.c hazards.c
-                       kernels.c main.c pointers.c request.c signatures.c tool.c)
+                       kernels.c loads.c main.c pointers.c request.c signatures.c tool.c)
 target_link_libraries(kgen-cc PRIVATE kgen_gen kgen_llvm ${KGEN_LLVM_LIBDIR}/libclang.so m)
 set_target_properties(kgen-cc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${KGEN_PROGRAM_DIR})

@@ -1,6 +1,7 @@
 #include "gen/llvm/back_end.h"
 
 #include "gen/llvm/fences.h"
+#include "gen/llvm/loads.h"
 #include "gen/llvm/tool.h"
 
 #include <llvm-c/Core.h>
@@ -151,7 +152,8 @@ const back_end *back_end_of(const target *t)
     static const back_end back_ends[] = {
         [KGEN_FORMAT_PTX] = {"nvptx64-nvidia-cuda", "prelude/nvptx.h", 48 * 1024, false,
                              NVPTX_PASSES, LLVMAssemblyFile, nvptx_initialise, nvptx_features,
-                             nvptx_add_clang_options, nvptx_describe_launch, NULL, nvptx_finish},
+                             nvptx_add_clang_options, nvptx_describe_launch, retype_byte_loads,
+                             nvptx_finish},
         [KGEN_FORMAT_HSACO] = {"amdgcn-amd-amdhsa", "prelude/amdgcn.h", 0, true, "default<O3>",
                                LLVMObjectFile, amdgcn_initialise, amdgcn_features,
                                amdgcn_add_clang_options, amdgcn_describe_launch, fence_constants,
