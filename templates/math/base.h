@@ -1,7 +1,7 @@
 /* The files of this folder are both OpenCL C 1.2 and C17, and give the same bits as either, so long
  * as the compiler fuses nothing. Here the host gets the few built-ins that they use.
  *
- * docs/math.md states each function's error, and coefficients.py derives the constants. Users keep
+ * docs/math.md states each function's error, and the scripts here derive the constants. Users keep
  * results: no change in this folder may alter a bit of one. */
 #ifndef KGEN_MATH_BASE_H
 #define KGEN_MATH_BASE_H

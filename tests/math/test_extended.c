@@ -44,16 +44,16 @@ typedef enum { ONE, TWO, WHOLE } arguments;
 #define THEIRS_TWO x, y
 #define THEIRS_WHOLE x, mpfr_get_si(y, MPFR_RNDN)
 
-#define DEFINE(name, type, theirs, kind)                                        \
-    static double found_##name(double x, double y)                              \
-    {                                                                           \
-        (void)y;                                                                \
-        return kgen_##name(OURS_##kind(type));                                  \
-    }                                                                           \
-    static void exact_##name(mpfr_t result, const mpfr_t x, const mpfr_t y)     \
-    {                                                                           \
-        (void)y;                                                                \
-        CALL(mpfr_##theirs, result, THEIRS_##kind, MPFR_RNDN);                  \
+#define DEFINE(name, type, theirs, kind)                                    \
+    static double found_##name(double x, double y)                          \
+    {                                                                       \
+        (void)y;                                                            \
+        return kgen_##name(OURS_##kind(type));                              \
+    }                                                                       \
+    static void exact_##name(mpfr_t result, const mpfr_t x, const mpfr_t y) \
+    {                                                                       \
+        (void)y;                                                            \
+        CALL(mpfr_##theirs, result, THEIRS_##kind, MPFR_RNDN);              \
     }
 #define CALL(function, ...) function(__VA_ARGS__)
 #define DEFINE_F32(name, theirs, kind, bound) DEFINE(name, float, theirs, kind)
@@ -75,12 +75,40 @@ static const struct row {
     bool is_f32;
 } rows[] = {FOR_EACH_OF_BOTH(ROW_F32) FOR_EACH_OF_BOTH(ROW_WITHIN_TWO) FOR_EACH_OF_F64(ROW_F64)};
 
-/* Each stands with both signs. 0x1.6ac5b262ca1ffp849 is the double nearest to a multiple of pi/2. */
-static const double edges[] = {
-    0, 1, 2, 3, 0.5, 1.5, 0.25, 10, 1e22, 0x1p30, 0x1p53, 0x1.fffffffffffffp-1, 0x1.0000000000001p0,
-    0x1.921fb54442d18p0, 0x1.6ac5b262ca1ffp849, 0x1.754d9278b51a7p1014, 0x1.754d9278b51a8p1014,
-    709.782712893384, 745.13, 710.4758, 1024, 1074, 171.6, 177.5, 27.2,
-    FLT_MAX, FLT_TRUE_MIN, DBL_MAX, DBL_MIN, DBL_TRUE_MIN, INFINITY, NAN};
+/* Each stands with both signs. 0x1.6ac5b262ca1ffp849 is the double nearest to a multiple of pi/2.
+ */
+static const double edges[] = {0,
+                               1,
+                               2,
+                               3,
+                               0.5,
+                               1.5,
+                               0.25,
+                               10,
+                               1e22,
+                               0x1p30,
+                               0x1p53,
+                               0x1.fffffffffffffp-1,
+                               0x1.0000000000001p0,
+                               0x1.921fb54442d18p0,
+                               0x1.6ac5b262ca1ffp849,
+                               0x1.754d9278b51a7p1014,
+                               0x1.754d9278b51a8p1014,
+                               709.782712893384,
+                               745.13,
+                               710.4758,
+                               1024,
+                               1074,
+                               171.6,
+                               177.5,
+                               27.2,
+                               FLT_MAX,
+                               FLT_TRUE_MIN,
+                               DBL_MAX,
+                               DBL_MIN,
+                               DBL_TRUE_MIN,
+                               INFINITY,
+                               NAN};
 enum { EDGES = 2 * COUNT_OF(edges) };
 
 static double edge(ulong index)
@@ -119,7 +147,8 @@ static void choose(const struct row *r, ulong index, double *x, double *y)
     *y = r->kind == WHOLE ? (double)kgen_f64_to_i32(*y) : r->is_f32 ? (float)*y : *y;
 }
 
-/* In ULP of the exact value, or of `least` if that is more. NaNs, infinities and signs must agree. */
+/* In ULP of the exact value, or of `least` if that is more. NaNs, infinities and signs must agree.
+ */
 static double error_of(double found, mpfr_t exact, bool is_f32, double least)
 {
     const double rounded = is_f32 ? mpfr_get_flt(exact, MPFR_RNDN) : mpfr_get_d(exact, MPFR_RNDN);

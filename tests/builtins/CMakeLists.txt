@@ -1,0 +1,3 @@
+kgen_add_python_test(builtins_functions test_functions.py)
+kgen_add_python_test(builtins_sources test_sources.py)
+set_tests_properties(builtins_functions builtins_sources PROPERTIES LABELS long)
