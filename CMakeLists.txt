@@ -17,6 +17,10 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Whatever a project that includes kgen chose: files share the names of their static functions.
 set(CMAKE_UNITY_BUILD OFF)
+# One run path, to libraries outside the system's folders, for the build and the installed tree. CMake
+# would otherwise pad the build's with an empty entry, which the loader takes for the current folder.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 set(KGEN_PROGRAM_DIR ${PROJECT_BINARY_DIR}/bin)
 # On no search path, so a stand-in driver can never hide a real one.
 set(KGEN_SIMULATOR_DIR ${PROJECT_BINARY_DIR}/lib/kgen/simulators)

@@ -4,5 +4,5 @@ endif()
 
 add_executable(kgen-cc back_end.c bitcode.c describe.c disassemble.c emit.c fences.c hazards.c
                        kernels.c loads.c main.c pointers.c request.c signatures.c tool.c)
-target_link_libraries(kgen-cc PRIVATE kgen_gen kgen_llvm ${KGEN_LLVM_LIBDIR}/libclang.so m)
+target_link_libraries(kgen-cc PRIVATE kgen_gen kgen_llvm m)
 set_target_properties(kgen-cc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${KGEN_PROGRAM_DIR})

@@ -43,4 +43,9 @@ message(STATUS "Using LLVM ${version}: ${KGEN_LLVM_CONFIG}")
 
 add_library(kgen_llvm INTERFACE)
 target_include_directories(kgen_llvm SYSTEM INTERFACE ${KGEN_LLVM_INCLUDEDIR})
-target_link_libraries(kgen_llvm INTERFACE ${libraries})
+# Debian's are links into the system's own folder. Through the real files, kgen-cc needs no run path
+# there, and dpkg-shlibdeps is never led to the -dev packages.
+foreach(library ${KGEN_LLVM_LIBDIR}/libclang.so ${libraries})
+  file(REAL_PATH ${library} library)
+  target_link_libraries(kgen_llvm INTERFACE ${library})
+endforeach()

@@ -8,7 +8,6 @@ get_property(stand_ins GLOBAL PROPERTY KGEN_STAND_INS)
 # kgen, kgen-cc and the simulators find each other by these two paths, as they do in a build.
 install(TARGETS kgen kgen-cc EXPORT kgen DESTINATION bin COMPONENT command)
 install(TARGETS ${stand_ins} DESTINATION lib/kgen/simulators COMPONENT command)
-set_target_properties(kgen kgen-cc PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 
 install(TARGETS ${public_libraries} kgen_static kgen_shared EXPORT kgen
         LIBRARY COMPONENT command NAMELINK_COMPONENT Unspecified
@@ -21,7 +20,6 @@ add_dependencies(kgen_command kgen kgen-cc kgen_shared ${stand_ins})
 # kgen opens this only under mpirun, so it alone depends on MPI.
 if(TARGET kgen_mpi)
   install(TARGETS kgen_mpi DESTINATION lib/kgen COMPONENT mpi)
-  set_target_properties(kgen_mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 endif()
 
 # CMake ---------------------------------------------------------------------------------------------

@@ -40,7 +40,8 @@ function(kgen_add_library name)
     BYPRODUCTS ${stem}.kgb ${header}
     COMMAND kgen::kgen ${spec} "--set=name='${name}'" ${arg_SET} --target ${targets} -o ${folder}
             --depfile ${stem}.all.d
-    COMMAND ${CMAKE_COMMAND} -DSTEM=${stem} -DHEADER=${header} -P
+    COMMAND ${CMAKE_COMMAND} -DSTEM=${stem} -DHEADER=${header}
+            -DTARGET_FOLDER=${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${name}.dir -P
             ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/kgen-generated.cmake
     DEPENDS ${spec} kgen::kgen kgen::kgen-cc
     DEPFILE ${stem}.d
@@ -100,6 +101,12 @@ function(kgen_add_test name)
   endif()
   add_test(NAME kgen.${name} COMMAND kgen::kgen verify ${bundle} ${arguments})
   set_tests_properties(kgen.${name} PROPERTIES LABELS kgen)
+
+  # Where kgen is built as a part of the project, perhaps outside `all`.
+  get_property(simulators GLOBAL PROPERTY KGEN_STAND_INS)
+  if(simulators)
+    add_dependencies(${name} ${simulators})
+  endif()
 endfunction()
 
 cmake_policy(POP)

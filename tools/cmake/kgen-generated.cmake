@@ -9,3 +9,7 @@ set(output "${CMAKE_MATCH_1}")
 string(FIND "${rule}" ": \\\n" colon)
 string(SUBSTRING "${rule}" ${colon} -1 inputs)
 file(WRITE ${STEM}.d "${output}${inputs}")
+
+# For Make, CMake adds a depfile's inputs to those that it has seen before. One that has been deleted
+# would then make every build generate again.
+file(REMOVE ${TARGET_FOLDER}/compiler_depend.internal)
