@@ -3,6 +3,8 @@
  * below +0, and gives the other bound for a NaN once a negation has been moved inside. */
 #include "gen/llvm/fences.h"
 
+#include "gen/llvm/disguises.h"
+
 #include <llvm-c/Core.h>
 
 #include <stdbool.h>
@@ -70,7 +72,9 @@ void fence_constants(LLVMModuleRef module)
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(module));
     for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
         for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(f); b; b = LLVMGetNextBasicBlock(b))
-            for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i))
+            for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i)) {
                 fence(module, builder, i);
+                disguise_operands(builder, i);
+            }
     LLVMDisposeBuilder(builder);
 }
