@@ -1,7 +1,7 @@
 #include "gen/llvm/emit.h"
 
+#include "gen/llvm/arguments.h"
 #include "gen/llvm/back_end.h"
-#include "gen/llvm/pointers.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/Transforms/PassBuilder.h>
@@ -78,7 +78,7 @@ bool emit_artefact(job *j, const request *r, LLVMTargetMachineRef machine, LLVMM
 {
     const back_end *b = back_end_of(r->target);
     if (!b->passes_constant_pointers)
-        module = pointers_lower_constant(j, module);
+        module = arguments_lower_constant(j, module);
     if (!module || !run_passes(j, machine, module, b->passes) || !check_all_defined(j, r, module))
         return false;
     if (b->protect)

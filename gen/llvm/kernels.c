@@ -1,8 +1,9 @@
 #include "gen/llvm/kernels.h"
 
+#include "gen/llvm/arguments.h"
 #include "gen/llvm/back_end.h"
 #include "gen/llvm/emit.h"
-#include "gen/llvm/pointers.h"
+#include "gen/llvm/padding.h"
 
 #include <llvm-c/Core.h>
 
@@ -223,6 +224,7 @@ bool kernels_select(job *j, const unit *u, LLVMTargetMachineRef machine, LLVMMod
         if (!keep_row(&s, &u->rows[i]))
             return false;
     hide_the_rest(&s);
+    padding_define(module);
     if (!run_passes(j, machine, module, inlining))
         return false;
 
@@ -230,7 +232,7 @@ bool kernels_select(job *j, const unit *u, LLVMTargetMachineRef machine, LLVMMod
         const char *what = unit_describe(j, u, k->row.name);
         if (!check_resources(&s, k, what) || !rename_kernel(&s, k))
             return false;
-        k->function = pointers_lower_local(j, k->function);
+        k->function = arguments_lower(j, k->function);
         keep_width(k->function);
         const target *t = u->request->target;
         back_end_of(t)->describe_launch(j, t, k->function, &k->row);

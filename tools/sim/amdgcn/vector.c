@@ -147,7 +147,8 @@ SIM_VECTORISED static void trace_unwritten(amd_wave *w, const amd_instruction *i
     const amd_vector_row *row = in->row;
     fetched bits;
     fetch(w, in, sources, UNWRITTEN_BITS, &bits);
-    if (row->target == AMD_NONE || amd_type_is_float(row->target)) {
+    if (row->target == AMD_NONE ||
+        (amd_type_is_float(row->target) && amd_type_is_float(sources[0].type))) {
         spoil_whole_lanes(in, sources, &bits.inputs, unwritten);
         return;
     }

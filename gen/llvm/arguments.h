@@ -1,6 +1,6 @@
-/* Kernel arguments that point to __local or __constant memory, which CUDA and HIP cannot pass. */
-#ifndef KGEN_GEN_LLVM_POINTERS_H
-#define KGEN_GEN_LLVM_POINTERS_H
+/* Kernels' arguments that CUDA and HIP cannot pass, or that LLVM would read wrongly. */
+#ifndef KGEN_GEN_LLVM_ARGUMENTS_H
+#define KGEN_GEN_LLVM_ARGUMENTS_H
 
 #include "gen/support/job.h"
 
@@ -12,12 +12,13 @@ enum { GLOBAL_SPACE = 1, LOCAL_SPACE = 3, CONSTANT_SPACE = 4 }; /* alike in both
 #define DYNAMIC_LOCAL_MEMORY "kgen_local_arguments"
 
 /* Turns each __local argument into a uint: an offset into dynamic local memory, which is a multiple
- * of 16, and 0 for the first. Returns the kernel that takes this one's place. Nothing may call it.
+ * of 16, and 0 for the first. A vector of bytes or shorts becomes words, since NVPTX misreads some.
+ * Returns the kernel that takes this one's place. Nothing may call it.
  */
-LLVMValueRef pointers_lower_local(job *j, LLVMValueRef kernel);
+LLVMValueRef arguments_lower(job *j, LLVMValueRef kernel);
 
 /* If a kernel takes a __constant pointer, returns a module in this one's place, in which all such
  * memory is global. NVPTX would read the argument as an address in a constant bank. */
-LLVMModuleRef pointers_lower_constant(job *j, LLVMModuleRef module);
+LLVMModuleRef arguments_lower_constant(job *j, LLVMModuleRef module);
 
 #endif

@@ -1,4 +1,4 @@
-#include "gen/llvm/pointers.h"
+#include "gen/llvm/arguments.h"
 
 #include "gen/llvm/emit.h"
 #include "runtime/core/bundle_format.h"
@@ -42,24 +42,57 @@ static void copy_attributes(job *j, LLVMValueRef from, LLVMValueRef to, LLVMAttr
         LLVMAddAttributeAtIndex(to, index, attributes[i]);
 }
 
+/* The argument's own type, if that can be passed. */
+static LLVMTypeRef passed_type(LLVMValueRef argument)
+{
+    LLVMTypeRef type = LLVMTypeOf(argument);
+    LLVMContextRef context = LLVMGetTypeContext(type);
+    if (points_to(argument, LOCAL_SPACE))
+        return LLVMInt32TypeInContext(context);
+    LLVMTypeRef lane =
+        LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetElementType(type) : NULL;
+    if (!lane || LLVMGetTypeKind(lane) != LLVMIntegerTypeKind || LLVMGetIntTypeWidth(lane) >= 32)
+        return type;
+    unsigned lanes = LLVMGetVectorSize(type),
+             bits = LLVMGetIntTypeWidth(lane) * (lanes + lanes % 2);
+    return bits <= 64 ? LLVMIntTypeInContext(context, bits)
+                      : LLVMVectorType(LLVMInt32TypeInContext(context), bits / 32);
+}
+
+static LLVMValueRef unpack(LLVMBuilderRef builder, LLVMValueRef words, LLVMTypeRef type)
+{
+    LLVMContextRef context = LLVMGetTypeContext(type);
+    if (LLVMGetVectorSize(type) == 3) {
+        unsigned bits = 3 * LLVMGetIntTypeWidth(LLVMGetElementType(type));
+        words = LLVMBuildTrunc(builder, words, LLVMIntTypeInContext(context, bits), "");
+    }
+    return LLVMBuildBitCast(builder, words, type, "");
+}
+
+static bool needs_lowering(LLVMValueRef kernel)
+{
+    for (LLVMValueRef p = LLVMGetFirstParam(kernel); p; p = LLVMGetNextParam(p))
+        if (passed_type(p) != LLVMTypeOf(p))
+            return true;
+    return false;
+}
+
 /* A function's type cannot be changed, so this makes one like it, with no name or body yet. */
-static LLVMValueRef declare_with_offsets(job *j, LLVMValueRef kernel)
+static LLVMValueRef declare_lowered(job *j, LLVMValueRef kernel)
 {
     LLVMModuleRef module = LLVMGetGlobalParent(kernel);
     LLVMContextRef context = LLVMGetModuleContext(module);
     unsigned count = LLVMCountParams(kernel);
     LLVMTypeRef *types = JOB_NEW(j, LLVMTypeRef, count);
-    for (unsigned i = 0; i < count; i++) {
-        LLVMValueRef p = LLVMGetParam(kernel, i);
-        types[i] = points_to(p, LOCAL_SPACE) ? LLVMInt32TypeInContext(context) : LLVMTypeOf(p);
-    }
+    for (unsigned i = 0; i < count; i++)
+        types[i] = passed_type(LLVMGetParam(kernel, i));
     LLVMValueRef made = LLVMAddFunction(
         module, "", LLVMFunctionType(LLVMVoidTypeInContext(context), types, count, false));
     LLVMSetFunctionCallConv(made, LLVMGetFunctionCallConv(kernel));
     LLVMSetVisibility(made, LLVMGetVisibility(kernel));
     copy_attributes(j, kernel, made, LLVMAttributeFunctionIndex);
     for (unsigned i = 0; i < count; i++)
-        if (!points_to(LLVMGetParam(kernel, i), LOCAL_SPACE))
+        if (types[i] == LLVMTypeOf(LLVMGetParam(kernel, i)))
             copy_attributes(j, kernel, made, i + 1);
 
     size_t entry_count;
@@ -81,12 +114,12 @@ static LLVMValueRef address_at(LLVMBuilderRef builder, LLVMValueRef memory, LLVM
                          1, "");
 }
 
-LLVMValueRef pointers_lower_local(job *j, LLVMValueRef kernel)
+LLVMValueRef arguments_lower(job *j, LLVMValueRef kernel)
 {
-    if (!takes_pointer_to(kernel, LOCAL_SPACE))
+    if (!needs_lowering(kernel))
         return kernel;
     LLVMModuleRef module = LLVMGetGlobalParent(kernel);
-    LLVMValueRef made = declare_with_offsets(j, kernel), memory = dynamic_local_memory(module);
+    LLVMValueRef made = declare_lowered(j, kernel);
     for (LLVMBasicBlockRef block; (block = LLVMGetFirstBasicBlock(kernel));) {
         LLVMRemoveBasicBlockFromParent(block);
         LLVMAppendExistingBasicBlock(made, block);
@@ -97,8 +130,12 @@ LLVMValueRef pointers_lower_local(job *j, LLVMValueRef kernel)
     unsigned locals = 0;
     for (unsigned i = 0; i < LLVMCountParams(kernel); i++) {
         LLVMValueRef old = LLVMGetParam(kernel, i), value = LLVMGetParam(made, i);
-        if (points_to(old, LOCAL_SPACE))
+        if (points_to(old, LOCAL_SPACE)) {
+            LLVMValueRef memory = dynamic_local_memory(module);
             value = locals++ ? address_at(builder, memory, value) : memory;
+        } else if (LLVMTypeOf(old) != LLVMTypeOf(value)) {
+            value = unpack(builder, value, LLVMTypeOf(old));
+        }
         LLVMReplaceAllUsesWith(old, value);
     }
     LLVMDisposeBuilder(builder);
@@ -123,7 +160,7 @@ static void make_constant_global(char *text)
     }
 }
 
-LLVMModuleRef pointers_lower_constant(job *j, LLVMModuleRef module)
+LLVMModuleRef arguments_lower_constant(job *j, LLVMModuleRef module)
 {
     LLVMValueRef f = LLVMGetFirstFunction(module);
     while (f && (LLVMGetLinkage(f) != LLVMExternalLinkage || LLVMIsDeclaration(f) ||

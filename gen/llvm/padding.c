@@ -1,0 +1,78 @@
+#include "gen/llvm/padding.h"
+
+#include <llvm-c/Core.h>
+#include <llvm-c/Target.h>
+
+#include <stdbool.h>
+
+enum { MOST_STRUCT_BYTES = 256 }; /* a larger one may stay in memory, where zeroing takes time */
+
+static unsigned long long value_bytes(LLVMTargetDataRef layout, LLVMTypeRef type)
+{
+    if (LLVMGetTypeKind(type) == LLVMArrayTypeKind)
+        return LLVMGetArrayLength2(type) * value_bytes(layout, LLVMGetElementType(type));
+    if (LLVMGetTypeKind(type) != LLVMStructTypeKind)
+        return LLVMStoreSizeOfType(layout, type);
+    unsigned long long total = 0;
+    for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
+        total += value_bytes(layout, LLVMStructGetTypeAtIndex(type, i));
+    return total;
+}
+
+static void zero_struct(LLVMBuilderRef builder, LLVMTargetDataRef layout, LLVMValueRef variable,
+                        LLVMValueRef before)
+{
+    LLVMTypeRef type = LLVMGetAllocatedType(variable);
+    LLVMContextRef context = LLVMGetTypeContext(type);
+    unsigned long long size = LLVMABISizeOfType(layout, type);
+    if (LLVMGetTypeKind(type) != LLVMStructTypeKind || size > MOST_STRUCT_BYTES ||
+        value_bytes(layout, type) == size)
+        return;
+    LLVMPositionBuilderBefore(builder, before);
+    LLVMBuildMemSet(builder, variable, LLVMConstNull(LLVMInt8TypeInContext(context)),
+                    LLVMConstInt(LLVMInt32TypeInContext(context), size, false),
+                    LLVMGetAlignment(variable));
+}
+
+/* The variable whose life the instruction starts, or NULL. */
+static LLVMValueRef variable_started(LLVMValueRef instruction)
+{
+    static const char start[] = "llvm.lifetime.start";
+    if (!LLVMIsAIntrinsicInst(instruction) || LLVMGetIntrinsicID(LLVMGetCalledValue(instruction)) !=
+                                                  LLVMLookupIntrinsicID(start, sizeof start - 1))
+        return LLVMIsAAllocaInst(instruction);
+    return LLVMIsAAllocaInst(LLVMGetOperand(instruction, LLVMGetNumArgOperands(instruction) - 1));
+}
+
+/* clang stores 3 lanes as 4, the last of them undefined. */
+static void zero_fourth_lane(LLVMBuilderRef builder, LLVMValueRef store)
+{
+    LLVMValueRef value = LLVMGetOperand(store, 0);
+    LLVMTypeRef type = LLVMTypeOf(value);
+    if (LLVMGetTypeKind(type) != LLVMVectorTypeKind || LLVMGetVectorSize(type) != 4)
+        return;
+    bool undefined = LLVMIsAShuffleVectorInst(value)
+                         ? LLVMGetMaskValue(value, 3) == LLVMGetUndefMaskElem()
+                         : LLVMIsAConstantVector(value) && LLVMIsUndef(LLVMGetOperand(value, 3));
+    if (!undefined)
+        return;
+    LLVMValueRef lane = LLVMConstInt(LLVMInt32TypeInContext(LLVMGetTypeContext(type)), 3, false);
+    LLVMPositionBuilderBefore(builder, store);
+    LLVMSetOperand(
+        store, 0,
+        LLVMBuildInsertElement(builder, value, LLVMConstNull(LLVMGetElementType(type)), lane, ""));
+}
+
+void padding_define(LLVMModuleRef module)
+{
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(module));
+    for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
+        for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(f); b; b = LLVMGetNextBasicBlock(b))
+            for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i))
+                if (LLVMIsAStoreInst(i))
+                    zero_fourth_lane(builder, i);
+                else if (variable_started(i))
+                    zero_struct(builder, LLVMGetModuleDataLayout(module), variable_started(i),
+                                LLVMGetNextInstruction(i));
+    LLVMDisposeBuilder(builder);
+}

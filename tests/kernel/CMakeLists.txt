@@ -1,0 +1,4 @@
+kgen_add_python_test(kernel_devices test_devices.py)
+kgen_add_python_test(kernel_sources test_sources.py)
+kgen_add_python_test(kernel_checks test_checks.py)
+set_tests_properties(kernel_devices PROPERTIES LABELS long)

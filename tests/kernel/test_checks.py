@@ -1,0 +1,131 @@
+"""Checks: reading them, and what run, verify and bench make of them."""
+
+from pathlib import Path
+
+import numpy as np
+
+import harness
+
+SOURCE = """#include "factor.h"
+__kernel void scale(__global const float *x, __global double *y, __global ulong *seen, uchar n)
+{
+    size_t i = get_global_id(0);
+    if (i < n) {
+        y[i] += FACTOR * x[i];
+        seen[i] += 1;
+    }
+}
+"""
+
+SPEC = """family: kernel
+source: scale.cl
+constants: {N: 6}
+checks:
+  - global: [N]
+    args:
+      x: {npy: x.npy}
+      y: {count: N, values: 1, expect: y.npy}
+      seen: {count: N, random: [5, 6]}
+      n: N
+"""
+
+DEVICE = ["--device", "sim:sm_90"]
+
+
+class Checks(harness.KgenTest):
+    def setUp(self):
+        super().setUp()
+        self.write("scale.cl", SOURCE)
+        self.write("factor.h", "#define FACTOR 2\n")
+        self.write("scale.yaml", SPEC)
+        np.save(self.folder / "x.npy", np.arange(6, dtype=">i2").reshape(1, 2, 3))
+        np.save(self.folder / "y.npy", 1 + 2 * np.arange(6.0))
+
+    def test_run_saves_what_the_kernel_wrote(self):
+        report = self.kgen_json("run", "scale.yaml", *DEVICE, "-o", "out")
+        files = ["out/y.npy", "out/seen.npy"]
+        self.assertEqual(report["checks"], [{"name": "scale", "judged": True, "files": files}])
+        y, seen = (np.load(self.folder / file) for file in files)
+        np.testing.assert_array_equal(y, [1, 3, 5, 7, 9, 11])
+        self.assertEqual((y.dtype, seen.dtype, set(seen)), (np.float64, np.uint64, {6, 7}))
+
+    def test_run_takes_other_data(self):
+        np.save(self.folder / "other.npy", np.full(6, 0.25, dtype=np.float16))
+        self.kgen("run", "scale.yaml", "x=other.npy", *DEVICE, "-o", ".", status=2)  # y is an input
+        self.kgen("run", "scale.yaml", "x=other.npy", *DEVICE, "-o", "out")
+        np.testing.assert_array_equal(np.load(self.folder / "out/y.npy"), [1.5] * 6)
+        np.save(self.folder / "short.npy", np.zeros(5))
+        for given, words in [("x=short.npy", "x holds 6"), ("n=x.npy", "names no buffer")]:
+            self.assertIn(words, self.kgen("run", "scale.yaml", given, *DEVICE, status=2).stderr)
+
+    def test_an_edited_include_is_not_taken_from_the_cache(self):
+        self.kgen("verify", "scale.yaml", *DEVICE)
+        self.write("factor.h", "#define FACTOR 2.000001\n")
+        output = self.kgen("verify", "scale.yaml", *DEVICE, status=1).stdout
+        self.assertRegex(output, r"y\[1\] is 3.00000\d*, but 3 is expected; 5 of 6 numbers differ")
+        self.write("scale.yaml", SPEC.replace("y.npy", "y.npy, tolerance: 1e-6"))
+        self.kgen("verify", "scale.yaml", *DEVICE)
+        self.write("scale.yaml", SPEC.replace("y.npy", "y.npy, tolerance: 1e-7"))
+        self.kgen("verify", "scale.yaml", *DEVICE, status=1)
+
+    def test_a_second_run_starts_no_compiler(self):
+        compiler = self.write("cc", f'#!/bin/sh\necho >>log\nexec {harness.KGEN}-cc "$@"\n')
+        compiler.chmod(0o755)
+        settings = {"KGEN_CC": str(compiler), "KGEN_CACHE": str(self.folder / "cache")}
+        for _ in range(2):
+            self.kgen("run", "scale.yaml", *DEVICE, env=settings)
+            self.assertEqual((self.folder / "log").read_text(), "\n\n")
+
+    def test_a_stored_bundle_holds_its_checks_and_arrays(self):
+        bundle = Path(__file__).parent / "checks-v1.kgb"  # of SPEC; never generate it again
+        for array in self.folder.glob("*.npy"):
+            array.unlink()
+        report = self.kgen_json("run", bundle, *DEVICE, env={"KGEN_CC": "/absent"})
+        self.assertEqual((report["checks"][0]["judged"], report["digest"]), (True, "@DIGEST@"))
+
+    def test_bench_restores_buffers_between_launches(self):
+        device = harness.device_names("cpu", "gpu")[0]
+        result = self.kgen_json("bench", "scale.yaml", "--device", device)["results"][0]
+        self.assertTrue(result["checks"][0]["judged"])
+        self.assertAlmostEqual(result["rate"] * 1e9 * result["seconds"], 6 * (4 + 8 + 8))
+
+    def test_a_source_without_checks_is_not_verified(self):
+        report = self.kgen_json("verify", "scale.cl", *DEVICE, status=1)
+        self.assertEqual([result["status"] for result in report["results"]], ["skip"])
+        example = self.kgen("run", "scale.cl", *DEVICE, status=2).stderr.split("this:\n")[1]
+        self.write("example.yaml", example)
+        self.kgen("run", "example.yaml", *DEVICE)
+
+    def test_mistakes_are_named_at_their_line(self):
+        np.save(self.folder / "columns.npy", np.zeros((2, 3)).T)
+        self.write("cut.npy", (self.folder / "y.npy").read_bytes()[:-1])
+        for old, new, place, words in [
+            ("- global", "- kernel: scal\n    global", "yaml:5:13", "did you mean 'scale'"),
+            ("[N]", "[M]", "yaml:5:14", "M is no constant"),
+            ("[N]", "[N / (N - 6)]", "yaml:5:14", "divisor"),
+            ("[N]", "[N * 1000000000000 * 1000000000000]", "yaml:5:14", "overflows"),
+            ("[N]", "[1, 1, 1, 1]", "yaml:5:13", "1 to 3 sizes"),
+            ("n: N", "N: 6", "yaml:10:7", "has no argument 'N'"),
+            ("      n: N\n", "", "yaml:7:7", "lacks argument n"),
+            ("n: N", "n: 256", "yaml:10:10", "256 does not fit n"),
+            ("n: N", "n: [1, 2]", "yaml:10:10", "gives 2 elements"),
+            ("count: N, values", "count: 7, values", "yaml:8:40", "but y has 7"),
+            ("values: 1", "values: 1, random: [0, 1]", "yaml:8:10", "filled in two ways"),
+            ("count: N, random", "random", "yaml:9:13", "has no count"),
+            ("count: N, random", "cuont: N, random", "yaml:9:14", "did you mean 'count'"),
+            ("[5, 6]", "[-6, -5]", "yaml:9:32", "cannot hold"),
+            ("x.npy}", "x.npy, expect: 1}", "yaml:7:31", "cannot write to x"),
+            ("x.npy", "absent.npy", "absent.npy", "cannot open"),
+            ("x.npy", "scale.cl", "scale.cl", "no .npy file"),
+            ("x.npy", "columns.npy", "columns.npy", "Fortran"),
+            ("x.npy", "cut.npy", "cut.npy", "ends after 5 of its 6"),
+        ]:
+            with self.subTest(words):
+                self.write("scale.yaml", SPEC.replace(old, new))
+                messages = self.kgen("run", "scale.yaml", *DEVICE, status=2).stderr
+                self.assertIn(f"{place}: error: ", messages)
+                self.assertIn(words, messages)
+
+
+if __name__ == "__main__":
+    harness.main()
