@@ -119,16 +119,21 @@ static void lay_out(layout *l, CXType type, long long offset)
     }
 }
 
+static void refuse_argument(job *j, CXCursor function, unsigned index, FILE *out)
+{
+    CXCursor argument = clang_Cursor_getArgument(function, index);
+    describe_place("error", presumed_location(j, clang_getCursorLocation(argument)), out);
+    fprintf(out, "\tan argument cannot have the type '%s'\n",
+            take_string(j, clang_getTypeSpelling(argument_type(function, index))));
+}
+
 /* What has no layout, or too long a one, counts as bytes. */
 static void describe_argument(job *j, CXCursor function, unsigned index, FILE *out)
 {
     kgen_argument_info info = read_argument(j, function, index);
     CXType type = argument_type(function, index);
     if (!info.type) {
-        CXCursor argument = clang_Cursor_getArgument(function, index);
-        describe_place("error", presumed_location(j, clang_getCursorLocation(argument)), out);
-        fprintf(out, "\targument '%s' has a type that cannot be passed, '%s'\n", info.name,
-                take_string(j, clang_getTypeSpelling(type)));
+        refuse_argument(j, function, index, out);
         return;
     }
     if (type.kind == CXType_Pointer)
@@ -157,6 +162,19 @@ typedef struct {
     FILE *out;
 } describer;
 
+/* clang has no fault to find with an image that is only passed. */
+static enum CXChildVisitResult refuse_images(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    (void)parent;
+    const describer *d = data;
+    for (int i = 0; i < clang_Cursor_getNumArguments(cursor); i++) {
+        enum CXTypeKind kind = argument_type(cursor, (unsigned)i).kind;
+        if (kind >= CXType_OCLImage1dRO && kind <= CXType_OCLSampler)
+            refuse_argument(d->job, cursor, (unsigned)i, d->out);
+    }
+    return CXChildVisit_Continue;
+}
+
 /* libclang does not say which functions are kernels, but the IR does. */
 static enum CXChildVisitResult describe_kernel(CXCursor cursor, CXCursor parent, CXClientData data)
 {
@@ -183,6 +201,9 @@ bool describe_unit(job *j, const unit *u, LLVMContextRef context, LLVMTargetMach
     fputs("unit\n", out);
     CXIndex index = clang_createIndex(false, false);
     CXTranslationUnit parsed = unit_parse(j, u, index);
+    if (parsed)
+        clang_visitChildren(clang_getTranslationUnitCursor(parsed), refuse_images,
+                            &(describer){j, NULL, out});
     if (parsed && describe_diagnostics(j, parsed, out)) {
         LLVMModuleRef module = bitcode_compile(j, context, u);
         if (module && run_passes(j, machine, module, "function(sroa)")) {

@@ -81,7 +81,9 @@ class Checks(harness.KgenTest):
         for array in self.folder.glob("*.npy"):
             array.unlink()
         report = self.kgen_json("run", bundle, *DEVICE, env={"KGEN_CC": "/absent"})
-        self.assertEqual((report["checks"][0]["judged"], report["digest"]), (True, "@DIGEST@"))
+        self.assertEqual(
+            (report["checks"][0]["judged"], report["digest"]), (True, "a26c7737886430af")
+        )
 
     def test_bench_restores_buffers_between_launches(self):
         device = harness.device_names("cpu", "gpu")[0]

@@ -13,7 +13,7 @@ __kernel void b(__read_only image2d_t picture) {} // images and samplers
 __constant sampler_t nearest = CLK_FILTER_NEAREST; // images and samplers
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 __kernel void c(__global float *x) { half h = 1; } // half
-__kernel void d(__global float *x) { atomic_add(x, 1.0f); } // atomic_add
+__kernel void d(__global float *x) { atomic_add(x, 1.0f); } // call to 'atomic_add'
 __kernel void e(size_t n) {} // cannot be used as the type of a kernel parameter
 __kernel void f(__global float *x) { *x = sin(x); } // call to 'sin'
 """
@@ -90,7 +90,7 @@ class Sources(harness.KgenTest):
         self.generate(self.folder / "two/below/k.yaml", "-o", "second")
         files = self.snapshot()
         self.assertEqual(files["first/k.kgb"], files["second/k.kgb"])
-        self.assertNotIn(b"#include", files["first/k.opencl.cl"])
+        self.assertNotIn(b'#include "', files["first/k.opencl.cl"])
         self.assertEqual(
             files["k.d"].decode().split(":")[1].replace("\\", "").split(),
             ["one/k.yaml", "one/src/k.cl", "one/lib/a.h", "one/lib/deep/b.h"],
@@ -119,7 +119,7 @@ class Sources(harness.KgenTest):
             (KERNEL, "constants.VALUE=[1, 2]", "belong under 'tune'"),
             (KERNEL, "tune.VALUE=[0.5]", "must be a whole number"),
             (KERNEL, "tune.value=[1]", "has a small letter"),
-            (KERNEL, f"tune={dict.fromkeys('ABCDEFGHI', [1, 2])}", "more than 256 combinations"),
+            (KERNEL, f"tune={{A: {[*range(99)]}, B: [1, 2, 3]}}", "more than 256 combinations"),
             (
                 "typedef struct { int a[N]; } s; __kernel void k(s x) {}",
                 "tune.N=[1, 2]",

@@ -131,7 +131,8 @@ static bool check_stray(job *j, const invocation *call, const char *word)
                          : names_target(word)
                              ? "targets follow --target, separated by commas: sm_90,gfx942"
                              : NULL;
-    if (!remedy || strchr(word, '/') || access(word, F_OK) == 0)
+    const char *named_input = strchr(word, '=') ? strchr(word, '=') + 1 : word; /* x=data.npy */
+    if (!remedy || strchr(word, '/') || access(word, F_OK) == 0 || access(named_input, F_OK) == 0)
         return true;
     fail_input(j, NOWHERE, "%s is no file, preset or command", word_quote(j, word));
     return advise(j, "%s", remedy);
