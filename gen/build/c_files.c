@@ -76,7 +76,7 @@ static void print_parameter(const kgen_argument_info *argument, FILE *out)
     kgen_type type = argument->type;
     const char *name = argument->name;
     const char *host = type >= KGEN_TYPE_BYTES ? "structs" : type_spellings(type)->host;
-    size_t size = kgen_type_size(type);
+    size_t size = kgen_type_size(type), lanes = type / KGEN_TYPE_LANE;
     if (argument->passing == KGEN_PASS_LOCAL)
         fprintf(out, "    size_t %s_, /* bytes of local memory, for %s */\n", name, host);
     else if (argument->passing != KGEN_PASS_VALUE)
@@ -85,8 +85,7 @@ static void print_parameter(const kgen_argument_info *argument, FILE *out)
     else if (type >= KGEN_TYPE_BYTES)
         fprintf(out, "    const void *%s_, /* a struct of %zu bytes */\n", name, size);
     else if (type >= KGEN_TYPE_LANE)
-        fprintf(out, "    const %s %s_[%zu],\n", host, name,
-                size / kgen_type_size(type % KGEN_TYPE_LANE));
+        fprintf(out, "    const %s %s_[%zu],\n", host, name, lanes + lanes % 2);
     else
         fprintf(out, "    %s %s_,\n", host, name);
 }

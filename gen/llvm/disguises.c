@@ -1,6 +1,7 @@
 /* LLVM 19 and 22 read a sign-extended byte or half-word as a float through SDWA, which then extends
- * no sign. LLVM 19 also takes an unsigned division for a narrow one if its operands have many sign
- * bits, though those may be ones; and it loses half of a 64-bit `or` if that half is all ones. */
+ * no sign, and can lose half of a 64-bit `or` if that half is all ones. LLVM 19 also takes an
+ * unsigned division for a narrow one if its operands have many sign bits, though those may be ones.
+ */
 #include "gen/llvm/disguises.h"
 
 #include <llvm-c/Core.h>
@@ -87,8 +88,8 @@ static bool is_at_risk(LLVMValueRef instruction, LLVMValueRef operand)
     case LLVMURem:
         return OLD_LLVM && may_show_ones(operand, true, 0);
     case LLVMOr:
-        return OLD_LLVM && LLVMGetIntTypeWidth(lane_type(operand)) == 64 &&
-               !LLVMIsConstant(operand) && may_show_ones(operand, false, 0);
+        return LLVMGetIntTypeWidth(lane_type(operand)) == 64 && !LLVMIsConstant(operand) &&
+               may_show_ones(operand, false, 0);
     default:
         return false;
     }

@@ -44,6 +44,16 @@ static LLVMValueRef variable_started(LLVMValueRef instruction)
     return LLVMIsAAllocaInst(LLVMGetOperand(instruction, LLVMGetNumArgOperands(instruction) - 1));
 }
 
+static bool lacks_fourth_lane(LLVMValueRef vector)
+{
+    if (!LLVMIsAShuffleVectorInst(vector))
+        return LLVMIsAConstantVector(vector) && LLVMIsUndef(LLVMGetOperand(vector, 3));
+    int from = LLVMGetMaskValue(vector, 3);
+    int first_lanes = (int)LLVMGetVectorSize(LLVMTypeOf(LLVMGetOperand(vector, 0)));
+    return from == LLVMGetUndefMaskElem() ||
+           (from >= first_lanes && LLVMIsUndef(LLVMGetOperand(vector, 1)));
+}
+
 /* clang stores 3 lanes as 4, the last of them undefined. */
 static void zero_fourth_lane(LLVMBuilderRef builder, LLVMValueRef store)
 {
@@ -51,10 +61,7 @@ static void zero_fourth_lane(LLVMBuilderRef builder, LLVMValueRef store)
     LLVMTypeRef type = LLVMTypeOf(value);
     if (LLVMGetTypeKind(type) != LLVMVectorTypeKind || LLVMGetVectorSize(type) != 4)
         return;
-    bool undefined = LLVMIsAShuffleVectorInst(value)
-                         ? LLVMGetMaskValue(value, 3) == LLVMGetUndefMaskElem()
-                         : LLVMIsAConstantVector(value) && LLVMIsUndef(LLVMGetOperand(value, 3));
-    if (!undefined)
+    if (!lacks_fourth_lane(value))
         return;
     LLVMValueRef lane = LLVMConstInt(LLVMInt32TypeInContext(LLVMGetTypeContext(type)), 3, false);
     LLVMPositionBuilderBefore(builder, store);

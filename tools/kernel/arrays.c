@@ -52,7 +52,7 @@ static bool read_array(job *j, input *in, size_t most_bytes, array *a)
                    a->type ? "is in Fortran's order" : "is not of plain numbers");
         return advise(j, "save numpy.ascontiguousarray() of an array of integers or reals");
     }
-    size_t size = kgen_type_size(a->type), found;
+    size_t size = header.fields->bytes, found;
     if (a->count > most_bytes / size) {
         fail_input(j, where, "the array is larger than the limit of %zu bytes", most_bytes);
         return advise(j, "use a smaller one");
@@ -84,6 +84,7 @@ void array_write(FILE *stream, const element *e, const char *bytes, size_t count
     for (size_t i = 0; i < e->slot_count; i++)
         if (e->slots[i].type != type || e->slots[i].offset != i * kgen_type_size(type))
             type = KGEN_TYPE_U8;
-    const size_t shape[] = {count, e->bytes / kgen_type_size(type)};
+    size_t size = kgen_type_size(type);
+    const size_t shape[] = {count, size > 1 ? e->bytes / size : e->bytes};
     npy_write(stream, kinds[type].written, shape, shape[1] > 1 ? 2 : 1, bytes);
 }

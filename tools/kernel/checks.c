@@ -294,7 +294,7 @@ static bool name_check(const context *c, const check *first, check *ck)
     const kgen_kernel_info *kernel = find_kernel(c, v[KERNEL], ck->node->where);
     if (!kernel || (v[NAME] && !check_name(j, v[NAME]->text ? v[NAME]->text : "", v[NAME]->where)))
         return false;
-    const char *name = v[NAME] ? v[NAME]->text : kernel->name;
+    const char *name = v[NAME] && v[NAME]->text ? v[NAME]->text : kernel->name;
     bool taken = is_taken(first, ck, name);
     ck->name = taken ? job_format(j, "%s-%td", name, ck - first + 1) : name;
     if (!taken || (!v[NAME] && !is_taken(first, ck, ck->name)))

@@ -109,7 +109,8 @@ bool stored_array(job *j, const kgen_manifest *manifest, const spec_node *path, 
         p->integers[0] <= KGEN_TYPE_F16) {
         *a = (array){(kgen_type)p->integers[0], (size_t)p->integers[1],
                      (const char *)(p->integers + ARRAY_HEAD)};
-        if (a->count <= (p->count - ARRAY_HEAD) * sizeof(int64_t) / kgen_type_size(a->type))
+        size_t room = (p->count - ARRAY_HEAD) * sizeof(int64_t);
+        if (a->count <= room && a->count * kgen_type_size(a->type) <= room)
             return true;
     }
     fail_input(j, path->where, "the bundle lacks the array %s", path->text);
