@@ -58,6 +58,21 @@ class Tune(KgenTest):
                 self.assertIn(message, report["results"][0]["message"])
                 self.assertEqual(report["schedule"], "cpu")
 
+    def test_other_bits_are_rejected_where_no_result_is_expected(self):
+        self.write(
+            "k.cl", "kernel void k(global int *y) { y[get_global_id(0) + (V == 3)] = V == 2; }"
+        )
+        check = "{kernel: k, global: [8], local: [8], args: {y: {count: 8}}}"
+        self.write(
+            "k.yaml", f"family: kernel\nsource: k.cl\ntune: {{V: [1, 2, 3]}}\nchecks: [{check}]\n"
+        )
+        report = self.call("tune", "k.yaml")
+        first, other_bits, outside = report["results"]
+        self.assertEqual(list(self.outcomes(report).values()), ["timed", "rejected", "rejected"])
+        self.assertIn("it changes the bits", other_bits["message"])
+        self.assertIn("wrote past the end of", outside["message"])
+        self.assertEqual(report["schedule"], first["schedule"])
+
     def test_nothing_is_recorded_if_the_usual_schedule_is_wrong(self):
         self.call("tune", self.planted(STORE, STORE.replace(b"= ", b"= -")), status=1)
         self.assertFalse((self.folder / "records").exists())

@@ -28,7 +28,7 @@ typedef struct {
     attempt usual;
     candidate *candidates; /* one for each schedule */
     size_t count;
-    const candidate *best;
+    candidate *untuned, *best;
     const char *path;
 } tuner;
 
@@ -88,7 +88,7 @@ static const kgen_schedule **list_untried(job *j, tuner *t, size_t *count)
         c->schedule = &schedules[i];
         if (strcmp(c->schedule->name, t->usual.schedule) == 0) {
             judge(j, t, &t->usual, c);
-            t->best = c;
+            t->untuned = t->best = c;
         } else if (c->schedule->suits == KGEN_CLASS_CPU && t->device.device_class != KGEN_CLASS_CPU)
             *c = (candidate){c->schedule, "skipped", "it is meant only for CPUs", 0};
         else
@@ -122,13 +122,32 @@ static bool time_others(job *j, tuner *t, int limit_seconds, progress *line)
     return true;
 }
 
+/* Other work on the device only ever slows a run, so each of the two keeps its better rate. */
+static bool confirm_best(job *j, tuner *t)
+{
+    attempt again;
+    if (t->best == t->untuned)
+        return true;
+    if (!require(j, t, attempts_time, NULL, &again))
+        return false;
+    t->untuned->rate = t->usual.rate = fmax(t->usual.rate, again.rate);
+    if (!require(j, t, attempts_time, t->best->schedule, &again))
+        return false;
+    again.rate = fmax(t->best->rate, again.rate);
+    judge(j, t, &again, t->best);
+    if (t->best->rate <= LEAST_GAIN * t->usual.rate)
+        t->best = t->untuned;
+    return true;
+}
+
 static bool time_all(job *j, tuner *t)
 {
     progress line = progress_start("tuning", t->count);
     bool ok = require(j, t, attempts_time, NULL, &t->usual);
     double patience =
         fmax(PATIENCE * (monotonic_seconds() - line.started_seconds), LEAST_PATIENCE_SECONDS);
-    ok = ok && time_others(j, t, (int)fmin(patience, t->limit_seconds), &line);
+    ok =
+        ok && time_others(j, t, (int)fmin(patience, t->limit_seconds), &line) && confirm_best(j, t);
     progress_end(&line);
     return ok;
 }
