@@ -1,3 +1,4 @@
 add_library(kgen_gen_lbm STATIC collision.c definitions.c kernels.c keys.c lattice.c lattice_key.c
                                 rational.c)
+target_sources(kgen_gen_lbm PRIVATE cumulant.c functions.c method.c moments.c planar.c)
 target_link_libraries(kgen_gen_lbm PUBLIC kgen_spec kgen_support kgen_ir m)

@@ -32,6 +32,11 @@ rational rational_add(rational a, rational b)
                    (wide)a.denominator * b.denominator);
 }
 
+rational rational_subtract(rational a, rational b)
+{
+    return rational_add(a, (rational){-b.numerator, b.denominator});
+}
+
 rational rational_multiply(rational a, rational b)
 {
     return reduced((wide)a.numerator * b.numerator, (wide)a.denominator * b.denominator);
@@ -50,6 +55,14 @@ bool rational_equal(rational a, rational b)
 double rational_value(rational a)
 {
     return (double)a.numerator / (double)a.denominator;
+}
+
+rational rational_round(rational a, int bits)
+{
+    if (a.denominator == 0)
+        return a;
+    wide unit = (wide)1 << bits, half = a.numerator < 0 ? -a.denominator / 2 : a.denominator / 2;
+    return reduced((a.numerator * unit + half) / a.denominator, unit);
 }
 
 /* Reads a signed decimal, with the blanks round it. */

@@ -14,10 +14,14 @@ typedef struct {
 #define WHOLE(value) ((rational){value, 1})
 
 rational rational_add(rational a, rational b);
+rational rational_subtract(rational a, rational b);
 rational rational_multiply(rational a, rational b);
 rational rational_divide(rational a, rational b);
 bool rational_equal(rational a, rational b);
 double rational_value(rational a);
+
+/* The nearest multiple of 2^-bits, for up to 62 bits. */
+rational rational_round(rational a, int bits);
 
 /* "4/9", "0.25" or "1". */
 bool rational_parse(const char *text, rational *value);
