@@ -10,6 +10,22 @@ typedef struct {
     uint32_t first, own, below, above;
 } slab;
 
+static inline uint32_t slab_layers(slab held)
+{
+    return held.below + held.own + held.above;
+}
+
+/* Which of the grid's `layers` held layer k is. */
+static inline uint32_t slab_layer(slab held, uint32_t layers, int64_t k)
+{
+    return (uint32_t)(((k + held.first - held.below) % layers + layers) % layers);
+}
+
+static inline bool arrives_through(const physics *p, uint32_t direction, int face)
+{
+    return p->velocity[direction][face / 2] == (face % 2 ? -1 : 1);
+}
+
 typedef struct {
     uint32_t row;   /* among the held rows */
     uint32_t place; /* x | direction << LINK_DIRECTION_SHIFT, where the direction arrives */
@@ -40,5 +56,9 @@ typedef struct {
 kgen_status tables_build(const physics *p, const kgen_lbm_config *config, slab held, tables *made,
                          kgen_error *error);
 void tables_free(tables *t);
+
+/* The part of tables_build() that makes `faces`. */
+kgen_status tables_fill_faces(const physics *p, const kgen_lbm_config *config, slab held, tables *t,
+                              kgen_error *error);
 
 #endif
