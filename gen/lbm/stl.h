@@ -1,6 +1,6 @@
 /* Triangle meshes from STL files, ASCII or binary. */
-#ifndef KGEN_FORMATS_STL_H
-#define KGEN_FORMATS_STL_H
+#ifndef KGEN_GEN_LBM_STL_H
+#define KGEN_GEN_LBM_STL_H
 
 #include "gen/support/job.h"
 
