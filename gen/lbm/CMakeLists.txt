@@ -2,3 +2,4 @@ add_library(kgen_gen_lbm STATIC collision.c definitions.c kernels.c keys.c latti
                                 rational.c)
 target_sources(kgen_gen_lbm PRIVATE cumulant.c functions.c method.c moments.c planar.c)
 target_link_libraries(kgen_gen_lbm PUBLIC kgen_spec kgen_support kgen_ir m)
+target_sources(kgen_gen_lbm PRIVATE stl.c)

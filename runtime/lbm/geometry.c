@@ -169,6 +169,11 @@ static double wrap_of(const physics *p, const crossing *c, int axis)
     return end < 0 ? p->size[axis] : end == p->size[axis] ? -(double)p->size[axis] : 0;
 }
 
+static bool wraps(const physics *p, const crossing *c)
+{
+    return wrap_of(p, c, 0) != 0 || wrap_of(p, c, 1) != 0 || wrap_of(p, c, 2) != 0;
+}
+
 static kgen_status evaluate_batch(kgen_lbm_geometry *g, formula *where, kgen_error *error)
 {
     root_batch *b = &g->batch;
@@ -212,6 +217,8 @@ static kgen_status find_roots(kgen_lbm_geometry *g, formula *where, kgen_error *
         double outside = b->end_values[0][k], share = outside / (outside - b->end_values[1][k]);
         double q =
             b->ends[0][k] + (isfinite(share) ? share : 0.5) * (b->ends[1][k] - b->ends[0][k]);
+        if (b->ends[0][k] == 0.5f && wraps(&g->physics, b->links[k]))
+            q = 0.5; /* the box cuts the obstacle here, and the formula jumps */
         if (q < b->links[k]->q)
             b->links[k]->q = q;
     }
@@ -242,20 +249,20 @@ static kgen_status make_rays(kgen_lbm_geometry *g, crossing *crossings, size_t c
         if (c->reflected)
             continue;
         double origins[2][3], step[3];
-        bool wraps = false;
+        bool halved = wraps(&g->physics, c);
         for (int axis = 0; axis < 3; axis++) {
             step[axis] = c->step[axis];
             origins[0][axis] = c->cell[axis] + 0.5;
             origins[1][axis] = origins[0][axis] + wrap_of(&g->physics, c, axis);
-            wraps |= origins[1][axis] != origins[0][axis];
         }
-        for (int half = 0; half <= wraps; half++) {
+        for (int half = 0; half <= halved; half++) {
             ray *r = list_extend(&g->rays, 1, sizeof *r);
             if (!r)
                 return no_memory_for_boundaries(error);
             *r = ray_create(g->physics.axes, origins[half], step, &c->q);
+            r->obstacle = c->obstacle;
             r->from = half ? 0.5 : 0;
-            r->to = wraps && !half ? 0.5 : 1;
+            r->to = halved && !half ? 0.5 : 1;
         }
     }
     rays_sort(g->rays.items, g->rays.count);
@@ -271,15 +278,15 @@ kgen_status geometry_measure(kgen_lbm_geometry *g, crossing *crossings, size_t c
         crossings[k].q = INFINITY;
     if (g->has_meshes)
         TRY(make_rays(g, crossings, count, error));
-    for (size_t k = 0; k < g->count; k++) {
+    for (size_t k = 0; k < g->count; k++)
         if (g->shapes[k].mesh)
-            mesh_cast(g->shapes[k].mesh, g->rays.items, g->rays.count, 0);
-        else
-            TRY(measure_formula(g, k, crossings, count, error));
-    }
+            mesh_cast(g->shapes[k].mesh, (uint32_t)k, g->rays.items, g->rays.count);
     /* No triangle lies where the box cuts a mesh, or where a hole in it was closed. */
     for (size_t k = 0; k < count; k++)
-        if (crossings[k].q == INFINITY)
-            crossings[k].q = 0.5;
+        if (crossings[k].q > 1)
+            crossings[k].q = g->shapes[crossings[k].obstacle].mesh ? 0.5 : 1;
+    for (size_t k = 0; k < g->count; k++)
+        if (g->shapes[k].where)
+            TRY(measure_formula(g, k, crossings, count, error));
     return KGEN_OK;
 }

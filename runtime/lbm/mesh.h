@@ -50,16 +50,17 @@ kgen_status mesh_paint(mesh *m, const uint32_t size[2], uint32_t layer, uint16_t
 typedef struct {
     int64_t cell[3];
     double origin[3], step[3], from, to;
-    double *nearest; /* lowered to the t of each triangle that it meets */
+    double least_cosine; /* with the normal of a triangle that counts */
+    uint32_t obstacle;   /* the first that counts */
+    double *nearest;     /* lowered to the t of each triangle that it meets */
 } ray;
 
 /* From a point and a step in the grid's axes. */
 ray ray_create(uint32_t axes, const double origin[3], const double step[3], double *nearest);
 void rays_sort(ray *rays, size_t count);
 
-/* The rays are sorted. A triangle counts if a ray's cosine with its normal is over `least_cosine`.
- */
-void mesh_cast(const mesh *m, const ray *rays, size_t count, double least_cosine);
+/* The rays are sorted. `obstacle` is the mesh's place in the config. */
+void mesh_cast(const mesh *m, uint32_t obstacle, const ray *rays, size_t count);
 
 /* Fills all but holds_a_cell. */
 kgen_status mesh_survey(const mesh *m, kgen_lbm_survey *survey, kgen_error *error);

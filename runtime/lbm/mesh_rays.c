@@ -217,10 +217,10 @@ static plane plane_of(const facet *f)
     return p;
 }
 
-static void meet_ray(const plane *p, const ray *r, double least_cosine)
+static void meet_ray(const plane *p, const ray *r)
 {
     double approach = dot(p->normal, r->step), offset[3], turned[3];
-    if (!(fabs(approach) > (least_cosine + slack) * p->twice_area))
+    if (!(fabs(approach) > (r->least_cosine + slack) * p->twice_area))
         return;
     for (int axis = 0; axis < 3; axis++)
         offset[axis] = p->corner[axis] - r->origin[axis];
@@ -234,7 +234,7 @@ static void meet_ray(const plane *p, const ray *r, double least_cosine)
 }
 
 /* The rays all start in one layer. */
-static void cast_layer(const mesh *m, const ray *first, const ray *end, double least_cosine)
+static void cast_layer(const mesh *m, uint32_t obstacle, const ray *first, const ray *end)
 {
     int64_t layer = first->cell[2];
     size_t next = 0;
@@ -250,19 +250,19 @@ static void cast_layer(const mesh *m, const ray *first, const ray *end, double l
         while (r < end && r->cell[1] <= last_row) {
             if (r->cell[0] < left || r->cell[0] > right)
                 r = first_from(r, end, left, r->cell[1] + (r->cell[0] > right), layer);
-            else
-                meet_ray(&p, r++, least_cosine);
+            else if (r++->obstacle <= obstacle)
+                meet_ray(&p, r - 1);
         }
     }
 }
 
-void mesh_cast(const mesh *m, const ray *rays, size_t count, double least_cosine)
+void mesh_cast(const mesh *m, uint32_t obstacle, const ray *rays, size_t count)
 {
     for (size_t k = 0, next; k < count; k = next) {
         next =
             (size_t)(first_from(rays + k, rays + count, 0, INT64_MIN, rays[k].cell[2] + 1) - rays);
         if (mesh_reaches(m, rays[k].cell[2]))
-            cast_layer(m, rays + k, rays + next, least_cosine);
+            cast_layer(m, obstacle, rays + k, rays + next);
     }
 }
 
@@ -290,10 +290,11 @@ kgen_status mesh_survey(const mesh *m, kgen_lbm_survey *survey, kgen_error *erro
             depths[count] = 1;
             rays[count] = ray_create(3, centre, inwards, &depths[count]);
             rays[count].from = 1e-4;
+            rays[count].least_cosine = 0.9;
         }
     }
     rays_sort(rays, count);
-    mesh_cast(m, rays, count, 0.9);
+    mesh_cast(m, 0, rays, count);
     free(rays);
     for (size_t k = 0; k < count; k++)
         thin += depths[k] < 0.99;

@@ -52,6 +52,11 @@ uint64_t lbm_count(const kgen_bundle *bundle, const char *key)
     return found ? (uint64_t)found->integers[0] : 0;
 }
 
+int lbm_bundle_axes(const kgen_bundle *bundle)
+{
+    return lbm_count(bundle, "lattice.axes") == 3 ? 3 : 2;
+}
+
 static const char *text_of(const kgen_bundle *bundle, const char *name)
 {
     const kgen_parameter *found = kgen_bundle_parameter(bundle, name, KGEN_PARAMETER_TEXTS, 1);

@@ -23,6 +23,7 @@ double fields_mass(const fields *f);
 
 bool lbm_defaults(job *j, const kgen_bundle *bundle, kgen_lbm_config *config);
 uint64_t lbm_count(const kgen_bundle *bundle, const char *key);
+int lbm_bundle_axes(const kgen_bundle *bundle);
 bool lbm_has_walls_across(const kgen_bundle *bundle, int axis);
 
 /* The schedule that gives each cell a work-item and takes one step a sweep. */
