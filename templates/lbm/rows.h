@@ -1,48 +1,59 @@
-/* One step a sweep, for a CPU: one work-item runs along the rows. Away from the ends of a row every
+/* One step a sweep, for a CPU: one work-item runs along the rows. Along a run of plain cells every
  * direction reads consecutive addresses, so that loop becomes vector code. */
-#include "lbm/grid.h"
+#include "lbm/cell.h"
 
-KGEN_INLINE bool advance_interior(const flow *box, __global const float *source,
-                                  __global float *target, uint begin, uint end, uint y)
+/* How many cells from p on, before `end`, meet no obstacle, inlet or outlet, and no seam in x. */
+KGEN_INLINE uint plain_run(const flow *box, cell p, uint end)
 {
-    const walls at = {false, false, WALLS_Y && y == 0, WALLS_Y && y == box->ny - 1};
-    __global const float *from[DIRECTIONS];
+    const uint x = p.at[0], nx = box->size[0];
+    if (!IN_PLACE && faces_touched(box, p) & (FACES_OF(0) | INLET_FACES | OUTLET_FACES))
+        return 0;
+    uint run = end - x;
     KGEN_UNROLL
-    for (int i = 0; i < DIRECTIONS; i++)
-        from[i] = from_wall(i, at) ? POPULATION(const, box, source, OPPOSITE[i], begin, y)
-                                   : POPULATION(const, box, source, i, begin - CX[i],
-                                                upstream(y, CY[i], box->ny));
-    __global float *to = POPULATION(, box, target, 0, begin, y);
+    for (int c = -REACH; c <= REACH; c++)
+        run = min(run, nx - (IN_PLACE ? slid(x, c, box->shift[0], nx) : upstream(x, c, nx)));
+    while (HAS_OBSTACLES && p.at[0] < x + run && !segment_mark(box, p))
+        p.at[0] = (p.at[0] / SEGMENT_CELLS + 1) * SEGMENT_CELLS;
+    return HAS_OBSTACLES ? min(run, p.at[0] - x) : run;
+}
 
+KGEN_INLINE bool advance_run(const flow *box, __global const stored *source,
+                             __global stored *target, cell p, uint run)
+{
+    const uint touched = IN_PLACE ? 0 : faces_touched(box, p) & (WALL_FACES | SLIP_FACES) & ~FACES_OF(0);
     uint failed = 0;
     KGEN_INDEPENDENT_ITERATIONS
-    for (size_t k = 0; k < end - begin; k++) {
-        float f[DIRECTIONS];
-        KGEN_UNROLL
-        for (int i = 0; i < DIRECTIONS; i++)
-            f[i] = from[i][k];
-        push_from_walls(box, at, f);
-        collide(f, box->rates);
-        store(box, to + k, 0, 0, f);
-        failed |= blown_up(f);
+    for (size_t k = 0; k < run; k++)
+        failed |= step_cell(box, source + k, target + k, p, touched, MARK_FLUID);
+    return failed;
+}
+
+KGEN_INLINE bool advance_row(const flow *box, __global const stored *source,
+                             __global stored *target, cell p)
+{
+    const uint end = min(p.at[0] + STRIP_COLUMNS, box->size[0]);
+    bool failed = false;
+    while (p.at[0] < end) {
+        const uint run = plain_run(box, p, end);
+        if (run > 1)
+            failed |= advance_run(box, source, target, p, run);
+        else
+            failed |= step_cell(box, source, target, p, faces_touched(box, p), mark_of(box, p));
+        p.at[0] += max(run, 1u);
     }
     return failed;
 }
 
-KGEN_INLINE bool advance_tile(const flow *box, __global const float *source, __global float *target,
-                              tile own)
+KGEN_INLINE bool advance_tile(const flow *box, __global const stored *source,
+                              __global stored *target, tile own)
 {
-    const uint end = min(own.x + STRIP_COLUMNS, box->nx);
-    const uint inner_begin = min(max(own.x, (uint)REACH), end);
-    const uint inner_end = max(min(end + REACH, box->nx), inner_begin + REACH) - REACH;
+    const uint rows = AXES == 2 ? 1 : min((uint)STRIP_ROWS, box->size[1] - own.corner.at[1]);
     bool failed = false;
-    for (uint y = own.y; y < own.y + own.rows; y++) {
-        for (uint x = own.x; x < inner_begin; x++)
-            failed |= step_cell(box, source, target, x, y);
-        if (inner_begin < inner_end)
-            failed |= advance_interior(box, source, target, inner_begin, inner_end, y);
-        for (uint x = inner_end; x < end; x++)
-            failed |= step_cell(box, source, target, x, y);
+    for (uint k = 0; k < own.layers * rows; k++) {
+        cell p = own.corner;
+        p.at[1] += k % rows;
+        p.at[LAST_AXIS] += k / rows;
+        failed |= advance_row(box, source, target, p);
     }
     return failed;
 }

@@ -1,13 +1,14 @@
 /* One step a sweep, for a GPU: a work-item to a column. */
-#include "lbm/grid.h"
+#include "lbm/cell.h"
 
-KGEN_INLINE bool advance_tile(const flow *box, __global const float *source, __global float *target,
-                              tile own)
+KGEN_INLINE bool advance_tile(const flow *box, __global const stored *source,
+                              __global stored *target, tile own)
 {
-    const uint x = own.x + (uint)get_local_id(0);
+    cell p = own.corner;
+    p.at[0] += (uint)get_local_id(0);
     bool failed = false;
-    if (x < box->nx)
-        for (uint y = own.y; y < own.y + own.rows; y++)
-            failed |= step_cell(box, source, target, x, y);
+    if (p.at[0] < box->size[0])
+        for (uint k = 0; k < own.layers; k++, p.at[LAST_AXIS]++)
+            failed |= step_cell(box, source, target, p, faces_touched(box, p), mark_of(box, p));
     return failed;
 }
