@@ -1,143 +1,119 @@
-/* The kernels of templates/lbm, and their schedules. */
-#include "gen/lbm/lattice.h"
-#include "gen/lbm/lbm.h"
+/* The kernels of templates/lbm, and their arguments. The runtime fills arguments by name. */
+#include "gen/lbm/design.h"
 
-enum { ANY_DEVICE = KGEN_CLASS_ANY_GPU | KGEN_CLASS_CPU };
+/* Types that the storage decides. */
+#define KGEN_TYPE_REAL ((kgen_type)0)
+#define KGEN_TYPE_WORD KGEN_TYPE_F16
+
+#define VALUE(name, type) {name, KGEN_PASS_VALUE, KGEN_TYPE_##type}
+#define INPUT(name, type) {name, KGEN_PASS_INPUT, KGEN_TYPE_##type}
+#define BUFFER(name, type) {name, KGEN_PASS_BUFFER, KGEN_TYPE_##type}
+
+#define GRID VALUE("nx", U32), VALUE("ny", U32), VALUE("pitch", U32)
+#define SLIDES                                                                            \
+    VALUE("slide_x_minus", F32), VALUE("slide_x_plus", F32), VALUE("slide_y_minus", F32), \
+        VALUE("slide_y_plus", F32)
+#define OMEGAS VALUE("omega_even", REAL), VALUE("omega_odd", REAL)
+#define FACE(name) VALUE(name "_0", REAL), VALUE(name "_1", REAL), VALUE(name "_2", REAL)
+#define TWO_GRIDS INPUT("source", WORD), BUFFER("target", WORD)
+#define FAULTS INPUT("source_fault", U64), BUFFER("target_fault", U64), VALUE("mark", U64)
+#define ROWS VALUE("rows_per_group", U32)
+
+/* A list ends with a nameless argument. */
+#define LIST(...)                \
+    (const kgen_argument_info[]) \
+    {                            \
+        __VA_ARGS__, {0}         \
+    }
+
+static const kgen_argument_info *const layers =
+    LIST(VALUE("nx", U32), VALUE("ny", U32), VALUE("nz", U32), VALUE("pitch", U32),
+         VALUE("shift_x", U32), VALUE("shift_y", U32), VALUE("shift_z", U32),
+         VALUE("first_layer", U32), VALUE("layer_count", U32));
+static const kgen_argument_info *const plain_physics = LIST(OMEGAS, SLIDES);
+static const kgen_argument_info *const any_physics =
+    LIST(OMEGAS, VALUE("omega_bulk", REAL), VALUE("smagorinsky", REAL), VALUE("force_x", REAL),
+         VALUE("force_y", REAL), VALUE("force_z", REAL), FACE("x_minus"), FACE("x_plus"),
+         FACE("y_minus"), FACE("y_plus"), FACE("z_minus"), FACE("z_plus"), INPUT("faces", REAL),
+         INPUT("marks", U32));
+
+/* What a design must have for a kernel to exist. */
+enum { POPULATIONS = 1, BOUNDARIES = 2, PLAIN_BOX = 4, DROP_IN = 8 };
 
 typedef struct {
     const char *name;
-    uint32_t suits;
-    int steps, items;
-    int64_t least_cells; /* smaller grids are faster under a later schedule */
-} sweep_shape;
+    const kgen_argument_info *arguments;
+    bool takes_flow; /* FLOW_ARGUMENTS follow */
+    unsigned needs;
+} kernel;
 
-/* Tuned on an H100. Walls at the sides need the registers that the first one spends on a level. */
-static const sweep_shape tuned[] = {
-    {"deepest", KGEN_CLASS_ANY_GPU, 8, 128, 1 << 23},
-    {"deep", KGEN_CLASS_ANY_GPU, 7, 128, 1 << 19},
-    {"shallow", KGEN_CLASS_ANY_GPU, 3, 128, 0},
+static const kernel sweeps[] = {
+    [SWEEP_TWO_GRIDS] = {"lbm_advance", LIST(TWO_GRIDS, FAULTS, ROWS), true, 0},
+    [SWEEP_TOWER] = {"lbm_climb",
+                     LIST(TWO_GRIDS, {"rings", KGEN_PASS_LOCAL, KGEN_TYPE_REAL}, FAULTS, ROWS),
+                     true, 0},
+    [SWEEP_IN_PLACE] = {"lbm_advance_in_place", LIST(BUFFER("grid", WORD), FAULTS, ROWS), true, 0},
+};
+static const kernel whole_sweep = {"lbm_sweep", LIST(TWO_GRIDS, FAULTS, GRID, ROWS, OMEGAS, SLIDES),
+                                   false, 0};
+
+static const kernel common[] = {
+    {"lbm_set_layers", LIST(INPUT("fields", REAL), BUFFER("grid", WORD)), true, 0},
+    {"lbm_get_layers", LIST(INPUT("grid", WORD), BUFFER("fields", REAL)), true, 0},
+    {"lbm_energy", LIST(INPUT("grid", WORD), BUFFER("fields", REAL), VALUE("lanes", U32)), true, 0},
+    {"lbm_copy_layers", LIST(BUFFER("grid", WORD), BUFFER("fields", WORD), VALUE("outwards", U32)),
+     true, POPULATIONS},
+    {"lbm_follow_links",
+     LIST(INPUT("grid", WORD), INPUT("links", U32), BUFFER("arrivals", REAL),
+          VALUE("link_count", U32), VALUE("exchange", U32)),
+     true, BOUNDARIES},
+    {"lbm_patch_links",
+     LIST(BUFFER("grid", WORD), INPUT("links", U32), INPUT("arrivals", REAL),
+          VALUE("link_count", U32)),
+     true, BOUNDARIES | POPULATIONS},
+    {"lbm_from_fields", LIST(INPUT("fields", F32), BUFFER("grid", F32), GRID), false, PLAIN_BOX},
+    {"lbm_to_fields", LIST(INPUT("grid", F32), BUFFER("fields", F32), GRID), false, PLAIN_BOX},
+    {"lbm_wall_forces", LIST(INPUT("grid", F32), BUFFER("forces", F32), GRID, SLIDES), false,
+     PLAIN_BOX},
+    {"lbm_collide_stream_simple",
+     LIST(INPUT("f_src", F32), BUFFER("f_dst", F32), VALUE("omega", F32), VALUE("nx", I32),
+          VALUE("ny", I32)),
+     false, DROP_IN},
 };
 
-/* Every bundle ends with these: they also take the steps that do not fill a deeper sweep. */
-static const sweep_shape single_steps[] = {
-    {"rows", KGEN_CLASS_CPU, 1, 1, 0},
-    {"single", KGEN_CLASS_ANY_GPU, 1, 128, 0},
-};
-
-#define VALUE(name, type) {name, KGEN_PASS_VALUE, KGEN_TYPE_##type}
-#define GRID_ARGUMENTS VALUE("nx", U32), VALUE("ny", U32), VALUE("pitch", U32)
-#define SLIDE_ARGUMENTS                                                                   \
-    VALUE("slide_x_minus", F32), VALUE("slide_x_plus", F32), VALUE("slide_y_minus", F32), \
-        VALUE("slide_y_plus", F32)
-
-static const kgen_argument_info sweep_arguments[] = {
-    {"source", KGEN_PASS_INPUT, KGEN_TYPE_F32},
-    {"target", KGEN_PASS_BUFFER, KGEN_TYPE_F32},
-    {"source_fault", KGEN_PASS_INPUT, KGEN_TYPE_U64},
-    {"target_fault", KGEN_PASS_BUFFER, KGEN_TYPE_U64},
-    VALUE("mark", U64),
-    GRID_ARGUMENTS,
-    VALUE("rows_per_group", U32),
-    VALUE("omega_even", F32),
-    VALUE("omega_odd", F32),
-    SLIDE_ARGUMENTS,
-};
-
-static const kgen_argument_info from_fields_arguments[] = {
-    {"fields", KGEN_PASS_INPUT, KGEN_TYPE_F32},
-    {"grid", KGEN_PASS_BUFFER, KGEN_TYPE_F32},
-    GRID_ARGUMENTS,
-};
-
-static const kgen_argument_info to_fields_arguments[] = {
-    {"grid", KGEN_PASS_INPUT, KGEN_TYPE_F32},
-    {"fields", KGEN_PASS_BUFFER, KGEN_TYPE_F32},
-    GRID_ARGUMENTS,
-};
-
-static const kgen_argument_info wall_forces_arguments[] = {
-    {"grid", KGEN_PASS_INPUT, KGEN_TYPE_F32},
-    {"forces", KGEN_PASS_BUFFER, KGEN_TYPE_F32},
-    GRID_ARGUMENTS,
-    SLIDE_ARGUMENTS,
-};
-
-static const kgen_argument_info drop_in_arguments[] = {
-    {"f_src", KGEN_PASS_INPUT, KGEN_TYPE_F32},
-    {"f_dst", KGEN_PASS_BUFFER, KGEN_TYPE_F32},
-    VALUE("omega", F32),
-    VALUE("nx", I32),
-    VALUE("ny", I32),
-};
-
-#define ARGUMENTS(table) .arguments = (table), .argument_count = COUNT_OF(table)
-
-/* The drop-in kernel comes last. */
-static const kgen_kernel_info common_kernels[] = {
-    {"lbm_from_fields", .group_size = {LBM_FIELD_ITEMS, 1, 1}, ARGUMENTS(from_fields_arguments)},
-    {"lbm_to_fields", .group_size = {LBM_FIELD_ITEMS, 1, 1}, ARGUMENTS(to_fields_arguments)},
-    {"lbm_wall_forces", .group_size = {LBM_FIELD_ITEMS, 1, 1}, ARGUMENTS(wall_forces_arguments)},
-    {"lbm_collide_stream_simple", ARGUMENTS(drop_in_arguments)},
-};
-
-/* A CPU's one work-item takes long runs of a row. A deep sweep gives up a halo at either side,
- * rounded so that strips start on the 32-byte sectors in which GPUs move memory. */
-static int strip_columns(const sweep_shape *shape)
+static kgen_kernel_info describe(job *j, const design *d, const kernel *k)
 {
-    return shape->items == 1 ? 2048 : (shape->items - 2 * (shape->steps - 1)) / 8 * 8;
+    const kgen_argument_info *lists[] = {k->arguments, layers,
+                                         d->plain_box ? plain_physics : any_physics};
+    kgen_type real = d->real_bytes == 8 ? KGEN_TYPE_F64 : KGEN_TYPE_F32;
+    kgen_argument_info *arguments = NULL;
+    size_t count = 0;
+    for (size_t list = 0; list < (k->takes_flow ? COUNT_OF(lists) : 1); list++)
+        for (const kgen_argument_info *next = lists[list]; next->name; next++) {
+            kgen_argument_info argument = *next;
+            if (argument.type == KGEN_TYPE_WORD)
+                argument.type = d->value_bytes == 2 ? KGEN_TYPE_U32 : real;
+            if (argument.type == KGEN_TYPE_REAL)
+                argument.type = real;
+            JOB_APPEND(j, arguments, count, argument);
+        }
+    kgen_kernel_info described = {k->name, .arguments = arguments, .argument_count = count};
+    for (int axis = 0; axis < 3 && k->needs != DROP_IN; axis++)
+        described.group_size[axis] = axis ? 1 : LBM_FIELD_ITEMS;
+    return described;
 }
 
-/* As many groups as a file of 65,536 registers holds: each level after the first keeps nine. */
-static int groups_per_unit(const sweep_shape *shape)
+kgen_kernel_info design_sweep_kernel(job *j, const design *d, sweep_kind kind)
 {
-    int groups = 65536 / (shape->items * (9 * (shape->steps - 1) + 56));
-    return shape->steps == 1 ? 0 : groups > 1 ? groups : 1;
+    return describe(j, d,
+                    d->whole_sweeps && kind == SWEEP_TWO_GRIDS ? &whole_sweep : &sweeps[kind]);
 }
 
-typedef struct {
-    kgen_schedule *schedules;
-    kgen_kernel_info *kernels;
-    size_t schedule_count, kernel_count;
-} tables;
-
-static void add_sweep(job *j, tables *t, const sweep_shape *shape)
+void design_common_kernels(job *j, const design *d, kgen_kernel_info **kernels, size_t *count)
 {
-    enum { SIDEWAYS = 6 };
-    const kgen_macro macros[] = {{"STEPS_PER_SWEEP", shape->steps},
-                                 {"GROUP_ITEMS", shape->items},
-                                 {"STRIP_COLUMNS", strip_columns(shape)},
-                                 {"LEAST_CELLS", shape->least_cells}};
-    uint32_t items = (uint32_t)shape->items;
-    uint32_t local_bytes = shape->steps > 1 ? 2 * SIDEWAYS * (items + 2) * sizeof(float) : 0;
-    JOB_APPEND(j, t->schedules, t->schedule_count,
-               (kgen_schedule){shape->name, shape->suits, local_bytes,
-                               job_copy(j, macros, sizeof macros), COUNT_OF(macros)});
-    JOB_APPEND(j, t->kernels, t->kernel_count,
-               (kgen_kernel_info){"lbm_sweep",
-                                  shape->name,
-                                  {items, 1, 1},
-                                  (uint32_t)groups_per_unit(shape),
-                                  ARGUMENTS(sweep_arguments)});
-}
-
-void lbm_describe_kernels(job *j, const spec *s, bool has_drop_in, module *m)
-{
-    tables t = {0};
-    lattice lat = lattice_of(s);
-    sweep_shape forced = {"forced", ANY_DEVICE,
-                          (int)spec_parameter(s, "schedule.steps_per_sweep")->integers[0],
-                          (int)spec_parameter(s, "schedule.group_items")->integers[0], 0};
-    if (forced.steps > 1)
-        add_sweep(j, &t, &forced);
-    if (forced.steps == 0 && lattice_reach(&lat) == 1)
-        for (size_t k = lbm_has_walls(s, 0) ? 1 : 0; k < COUNT_OF(tuned); k++)
-            add_sweep(j, &t, &tuned[k]);
-    for (size_t k = 0; k < COUNT_OF(single_steps); k++)
-        add_sweep(j, &t, &single_steps[k]);
-    for (size_t k = 0; k < COUNT_OF(common_kernels) - !has_drop_in; k++)
-        JOB_APPEND(j, t.kernels, t.kernel_count, common_kernels[k]);
-    m->schedules = t.schedules;
-    m->schedule_count = t.schedule_count;
-    m->kernels = t.kernels;
-    m->kernel_count = t.kernel_count;
+    unsigned has = (d->stores_moments ? 0 : POPULATIONS) | (d->has_boundaries ? BOUNDARIES : 0) |
+                   (d->plain_box ? PLAIN_BOX : 0) | (d->has_drop_in ? DROP_IN : 0);
+    for (size_t k = 0; k < COUNT_OF(common); k++)
+        if ((common[k].needs & has) == common[k].needs)
+            JOB_APPEND(j, *kernels, *count, describe(j, d, &common[k]));
 }

@@ -1,5 +1,6 @@
 /* The arguments that describe a flow to a kernel, and the flow that they make. gen/lbm/kernels.c
- * lists the same. A plain box has two dimensions, walls or periodic faces, and bgk or trt in f32. */
+ * lists the same. A plain box has two dimensions, walls or periodic faces, and bgk or trt in f32.
+ */
 #ifndef LBM_ARGUMENTS_H
 #define LBM_ARGUMENTS_H
 
@@ -7,7 +8,13 @@
 
 #define SLIDE_ARGUMENTS \
     float slide_x_minus, float slide_x_plus, float slide_y_minus, float slide_y_plus
-#define SLIDES {{0, slide_x_minus}, {0, slide_x_plus}, {slide_y_minus}, {slide_y_plus}}
+#define SLIDES                                                  \
+    {                                                           \
+        {0, slide_x_minus}, {0, slide_x_plus}, {slide_y_minus}, \
+        {                                                       \
+            slide_y_plus                                        \
+        }                                                       \
+    }
 
 #if PLAIN_BOX
 #define PHYSICS_ARGUMENTS float omega_even, float omega_odd, SLIDE_ARGUMENTS
@@ -15,11 +22,11 @@
 #else
 #define FACE_ARGUMENTS(name) real name##_0, real name##_1, real name##_2
 #define FACE(name) {name##_0, name##_1, name##_2}
-#define PHYSICS_ARGUMENTS                                                                        \
-    real omega_even, real omega_odd, real omega_bulk, real smagorinsky, real force_x,            \
-        real force_y, real force_z, FACE_ARGUMENTS(x_minus), FACE_ARGUMENTS(x_plus),             \
-        FACE_ARGUMENTS(y_minus), FACE_ARGUMENTS(y_plus), FACE_ARGUMENTS(z_minus),                \
-        FACE_ARGUMENTS(z_plus), __global const real *restrict faces,                             \
+#define PHYSICS_ARGUMENTS                                                             \
+    real omega_even, real omega_odd, real omega_bulk, real smagorinsky, real force_x, \
+        real force_y, real force_z, FACE_ARGUMENTS(x_minus), FACE_ARGUMENTS(x_plus),  \
+        FACE_ARGUMENTS(y_minus), FACE_ARGUMENTS(y_plus), FACE_ARGUMENTS(z_minus),     \
+        FACE_ARGUMENTS(z_plus), __global const real *restrict faces,                  \
         __global const uint *restrict marks
 #define PHYSICS                                                                                  \
     {omega_even, omega_odd, omega_bulk, smagorinsky, force_x, force_y, force_z},                 \
@@ -33,11 +40,11 @@
         uint first_layer, uint layer_count, PHYSICS_ARGUMENTS
 
 /* Declares `box`. Where `slides` is false the shifts are known to be 0, and cost nothing. */
-#define DECLARE_FLOW(slides)                                                        \
-    flow box = {{GRID_NX(nx), GRID_NY(ny), GRID_NZ(nz)},                            \
-                pitch,                                                              \
+#define DECLARE_FLOW(slides)                                                              \
+    flow box = {{GRID_NX(nx), GRID_NY(ny), GRID_NZ(nz)},                                  \
+                pitch,                                                                    \
                 {(slides) ? shift_x : 0, (slides) ? shift_y : 0, (slides) ? shift_z : 0}, \
-                PHYSICS};                                                           \
+                PHYSICS};                                                                 \
     derive_rates(box.rates, box.settings)
 
 #define FIELD_KERNEL __kernel __attribute__((reqd_work_group_size(FIELD_ITEMS, 1, 1))) void

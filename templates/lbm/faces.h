@@ -30,8 +30,9 @@ KGEN_INLINE uint faces_crossed(int i, uint touched)
                       (CZ[i] > 0) << 4 | (CZ[i] < 0) << 5);
 }
 
-/* What arrives in direction i, before a face adds to it. A wall or an inlet turns back what the cell
- * sent to it. Past an outlet lies a copy of the last cell, and past a slip face its mirror image.
+/* What arrives in direction i, before a face adds to it. A wall or an inlet turns back what the
+ * cell sent to it. Past an outlet lies a copy of the last cell, and past a slip face its mirror
+ * image.
  */
 KGEN_INLINE sent arriving(const view *v, int i, uint touched)
 {
@@ -41,7 +42,9 @@ KGEN_INLINE sent arriving(const view *v, int i, uint touched)
     int from = i;
     KGEN_UNROLL
     for (int axes = 1; axes < 1 << AXES; axes++) {
-        const uint faces = faces_crossed(i, (axes & 1 ? FACES_OF(0) : 0) | (axes & 2 ? FACES_OF(1) : 0) | (axes & 4 ? FACES_OF(2) : 0));
+        const uint faces =
+            faces_crossed(i, (axes & 1 ? FACES_OF(0) : 0) | (axes & 2 ? FACES_OF(1) : 0) |
+                                 (axes & 4 ? FACES_OF(2) : 0));
         if (faces && (faces & SLIP_FACES) == faces)
             from = mirrors == faces ? MIRRORED[axes][i] : from;
     }
@@ -77,7 +80,8 @@ KGEN_INLINE void push_from_walls(const flow *box, uint touched, real *f)
     KGEN_UNROLL
     for (int i = 0; i < DIRECTIONS; i++) {
         const uint crossed = faces_crossed(i, touched);
-        f[i] = crossed & WALL_FACES && !(crossed & INLET_FACES) ? bounce(box, i, touched, f[i]) : f[i];
+        f[i] =
+            crossed & WALL_FACES && !(crossed & INLET_FACES) ? bounce(box, i, touched, f[i]) : f[i];
     }
 }
 
@@ -135,7 +139,8 @@ KGEN_INLINE void pass_outlet(const view *v, int face, uint touched, real *f)
     if (OPEN_OUTLET_FACES >> face & 1) {
         real inner[1 + AXES];
         state_behind(v, axis, outward, inner);
-        const real leaving = fma(here[1 + axis] - inner[1 + axis], outward * SLOWNESS, here[0] - inner[0]) * 0.5f;
+        const real leaving =
+            fma(here[1 + axis] - inner[1 + axis], outward * SLOWNESS, here[0] - inner[0]) * 0.5f;
         const real entering = v->box->face[face][1] * lack;
         denser = leaving + entering;
         faster = (leaving - entering) * SOUND_SPEED;
@@ -149,7 +154,8 @@ KGEN_INLINE void pass_outlet(const view *v, int face, uint touched, real *f)
         for (int k = 0; k < AXES; k++)
             if (along(i, k) != 0)
                 speed += along(i, k) > 0 ? here[1 + k] : -here[1 + k];
-        const real change = fma(WALL_PUSH[i] * 0.5f, fma(denser, speed, -faster), WEIGHT[i] * denser);
+        const real change =
+            fma(WALL_PUSH[i] * 0.5f, fma(denser, speed, -faster), WEIGHT[i] * denser);
         if (rules(face, i, touched, OUTLET_FACES) && !faces_crossed(i, touched & TURNING_FACES))
             f[i] = RECEIVE(SEND(f[i] + change));
     }

@@ -78,25 +78,25 @@ FIELD_KERNEL lbm_get_layers(__global const word *restrict grid, __global real *r
     get_cell(&box, (__global const stored *)grid, fields, first_layer, layer_count);
 }
 
-/* Twice the kinetic energy, as [layer][x]. A work-item adds up its cells in order of y. */
+/* Twice the kinetic energy, as [layer][lane]. A lane adds up every so many cells of its layer. */
 FIELD_KERNEL lbm_energy(__global const word *restrict grid, __global real *restrict fields,
-                        FLOW_ARGUMENTS)
+                        uint lanes, FLOW_ARGUMENTS)
 {
     DECLARE_FLOW(true);
     const size_t n = get_global_id(0);
-    if (n >= (size_t)box.size[0] * layer_count)
+    if (n >= (size_t)lanes * layer_count)
         return;
-    cell p = {{(uint)(n % box.size[0])}};
-    p.at[LAST_AXIS] = first_layer + (uint)(n / box.size[0]);
     real sum = 0;
-    for (uint y = 0; y < (AXES == 2 ? 1 : box.size[1]); y++, p.at[1]++) {
-        real state[1 + AXES], squared = 0;
-        state_of(&box, (__global const stored *)grid, p, state);
-        KGEN_UNROLL
-        for (int axis = 0; axis < AXES; axis++)
-            squared = fma(state[1 + axis], state[1 + axis], squared);
-        sum = fma(state[0], squared, sum);
-    }
+    for (uint y = 0; y < (AXES == 2 ? 1 : box.size[1]); y++)
+        for (cell p = {{(uint)(n % lanes), y}}; p.at[0] < box.size[0]; p.at[0] += lanes) {
+            p.at[LAST_AXIS] = first_layer + (uint)(n / lanes);
+            real state[1 + AXES], squared = 0;
+            state_of(&box, (__global const stored *)grid, p, state);
+            KGEN_UNROLL
+            for (int axis = 0; axis < AXES; axis++)
+                squared = fma(state[1 + axis], state[1 + axis], squared);
+            sum = fma(state[0], squared, sum);
+        }
     fields[n] = sum;
 }
 

@@ -11,11 +11,11 @@ KGEN_INLINE cell cell_of_link(const flow *box, __global const uint *link)
     return p;
 }
 
-/* What will arrive along each link in the coming step. With `exchange`, what left along it is added,
- * which makes the momentum that the boundary takes. */
-FIELD_KERNEL lbm_follow_links(__global const word *restrict grid, __global const uint *restrict links,
-                              __global real *restrict arrivals, uint link_count, uint exchange,
-                              FLOW_ARGUMENTS)
+/* What will arrive along each link in the coming step. With `exchange`, what left along it is
+ * added, which makes the momentum that the boundary takes. */
+FIELD_KERNEL lbm_follow_links(__global const word *restrict grid,
+                              __global const uint *restrict links, __global real *restrict arrivals,
+                              uint link_count, uint exchange, FLOW_ARGUMENTS)
 {
     DECLARE_FLOW(true);
     const size_t n = get_global_id(0);

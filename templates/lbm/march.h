@@ -1,7 +1,7 @@
-/* Several steps a sweep, for a plain box in two dimensions. A work-group marches up its strip, a work-item to a column, carrying
- * STEPS_PER_SWEEP time levels at once, each a row behind the one before. Only the first level reads
- * the grid and only the last one writes it. Between levels, populations move sideways through local
- * memory and upwards by waiting in registers.
+/* Several steps a sweep, for a plain box in two dimensions. A work-group marches up its strip, a
+ * work-item to a column, carrying STEPS_PER_SWEEP time levels at once, each a row behind the one
+ * before. Only the first level reads the grid and only the last one writes it. Between levels,
+ * populations move sideways through local memory and upwards by waiting in registers.
  *
  * Each level spoils one more column at either side, and needs one more row at either end, so
  * neighbouring groups overlap. Every cell goes through the operations of step_cell(), so the bits
@@ -151,7 +151,7 @@ KGEN_INLINE void plain_turns(const flow *box, marcher *m)
         KGEN_UNROLL
         for (int i = 0; i < DIRECTIONS; i++)
             m->ahead[i] = *PLACE(const, box, m->source, i, upstream(m->x, CX[i], box->size[0]),
-                                      m->y_ahead - CY[i]);
+                                 m->y_ahead - CY[i]);
         KGEN_UNROLL_ON_GPU
         for (uint level = 0; level < LEAD_ROWS; level++) {
             collide(f, box->rates);

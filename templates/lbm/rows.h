@@ -20,7 +20,8 @@ KGEN_INLINE uint plain_run(const flow *box, cell p, uint end)
 KGEN_INLINE bool advance_run(const flow *box, __global const stored *source,
                              __global stored *target, cell p, uint run)
 {
-    const uint touched = IN_PLACE ? 0 : faces_touched(box, p) & (WALL_FACES | SLIP_FACES) & ~FACES_OF(0);
+    const uint touched =
+        IN_PLACE ? 0 : faces_touched(box, p) & (WALL_FACES | SLIP_FACES) & ~FACES_OF(0);
     uint failed = 0;
     KGEN_INDEPENDENT_ITERATIONS
     for (size_t k = 0; k < run; k++)

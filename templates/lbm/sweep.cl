@@ -1,5 +1,6 @@
 /* The kernels that advance a flow by STEPS_PER_SWEEP steps. */
 #include "lbm/arguments.h"
+#include "lbm/cell.h"
 
 #if TOWER
 #include "lbm/tower.h"

@@ -47,9 +47,9 @@ typedef struct {
     __global stored *target;
     __local sent *rings;
     seat seat;
-    cell ahead;             /* that the first level takes on the next turn */
-    stored loaded[VALUES];  /* for it, early, to hide the wait for memory */
-    uint segment;           /* likewise */
+    cell ahead;                       /* that the first level takes on the next turn */
+    stored loaded[VALUES];            /* for it, early, to hide the wait for memory */
+    uint segment;                     /* likewise */
     uint layer[LEVELS], mark[LEVELS]; /* of each level's cell */
     int of_2, of_3;
     bool beside_face; /* whether any work-item's column is */
@@ -183,10 +183,12 @@ KGEN_INLINE bool advance_tile(const flow *box, __global const stored *source,
     KGEN_UNROLL
     for (int axis = 0; axis < LAST_AXIS; axis++) {
         const uint corner = own.corner.at[axis], n = box->size[axis];
-        const uint at = corner + (axis ? c.seat.y : c.seat.x), span = axis ? STRIP_ROWS : STRIP_COLUMNS;
+        const uint at = corner + (axis ? c.seat.y : c.seat.x),
+                   span = axis ? STRIP_ROWS : STRIP_COLUMNS;
         c.ahead.at[axis] = wrap_back(at + RIM(0), RIM(0), n);
         c.delivers &= at < n;
-        c.beside_face |= CLOSED_FACES & FACES_OF(axis) && (corner <= RIM(0) || corner + span + RIM(0) >= n);
+        c.beside_face |=
+            CLOSED_FACES & FACES_OF(axis) && (corner <= RIM(0) || corner + span + RIM(0) >= n);
     }
     c.ahead.at[LAST_AXIS] = wrap_back(own.corner.at[LAST_AXIS], RIM(0), box->size[LAST_AXIS]);
     if (takes(0))

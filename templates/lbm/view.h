@@ -20,8 +20,8 @@ typedef stored sent;
  * RING_DEPTH[i] layers, which start at layer RING_FIRST[i] and are reused in turn. */
 typedef struct {
     __local sent *centre;
-    int width, cells;  /* of a layer */
-    int of_2, of_3; /* the turn, modulo each depth */
+    int width, cells; /* of a layer */
+    int of_2, of_3;   /* the turn, modulo each depth */
 } ring;
 
 /* Direction i's place in the layer that was made `age` turns ago. */
@@ -44,8 +44,8 @@ typedef struct {
 KGEN_INLINE sent left_by(const view *v, int i, int cx, int cy, int cz)
 {
     if (v->on_chip)
-        return ring_place(v->ring, i, 1 + (AXES == 2 ? cy : cz))
-            [-cx - (AXES == 2 ? 0 : cy * v->ring.width)];
+        return ring_place(v->ring, i,
+                          1 + (AXES == 2 ? cy : cz))[-cx - (AXES == 2 ? 0 : cy * v->ring.width)];
     const uint *size = v->box->size;
     const cell from = {{upstream(v->p.at[0], cx, size[0]), upstream(v->p.at[1], cy, size[1]),
                         upstream(v->p.at[2], cz, size[2])}};

@@ -112,6 +112,7 @@ typedef struct kgen_lbm_info {
     uint32_t cell_bytes;  /* of a cell's state */
     uint64_t list_bytes;  /* the part of device_bytes that is halos and lists of links */
     bool in_place;
+    double sound_speed_squared;
 } kgen_lbm_info;
 
 /* The values that the bundle's spec gave; its texts belong to the bundle. Fails with

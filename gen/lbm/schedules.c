@@ -1,0 +1,165 @@
+/* The schedules of a flow, best first. The deep ones were tuned on an H100. */
+#include "gen/lbm/design.h"
+#include "templates/lbm/layout.h"
+
+enum { ANY_DEVICE = KGEN_CLASS_ANY_GPU | KGEN_CLASS_CPU };
+
+/* Of an H100's multiprocessor; and the local memory that any GPU gives a group. */
+enum { REGISTERS = 65536, MOST_LOCAL_BYTES = 227 << 10, PORTABLE_LOCAL_BYTES = 47 << 10 };
+
+typedef struct {
+    const char *name;
+    uint32_t suits;
+    sweep_kind kind;
+    int steps, items, columns, rows;
+    int64_t least_cells; /* smaller grids are faster under a later schedule */
+    int groups_per_unit, local_bytes;
+} shape;
+
+/* A march gives up a halo at either side, rounded so that strips start on the 32-byte sectors in
+ * which GPUs move memory. Each level after the first keeps nine registers. */
+static shape march(const char *name, uint32_t suits, int steps, int items, int64_t least_cells)
+{
+    enum { SIDEWAYS = 6 };
+    int groups = REGISTERS / (items * (9 * (steps - 1) + 56));
+    return (shape){name,
+                   suits,
+                   SWEEP_TWO_GRIDS,
+                   steps,
+                   items,
+                   .columns = (items - 2 * (steps - 1)) / 8 * 8,
+                   .rows = 1,
+                   .least_cells = least_cells,
+                   .groups_per_unit = groups > 1 ? groups : 1,
+                   .local_bytes = 2 * SIDEWAYS * (items + 2) * (int)sizeof(float)};
+}
+
+static shape tower(const design *d, const char *name, int steps, int columns, int rows)
+{
+    shape made = {name,
+                  KGEN_CLASS_ANY_GPU,
+                  SWEEP_TOWER,
+                  steps,
+                  .columns = columns,
+                  .rows = d->lattice.axes == 2 ? 1 : rows,
+                  .least_cells = 1 << 20};
+    int ring_bytes =
+        ring_first(d, d->lattice.count) * (d->stores_moments ? d->real_bytes : d->value_bytes);
+    for (int rim = 1; rim < steps + d->stores_moments; rim++) {
+        int cells = (columns + 2 * rim) * (d->lattice.axes == 2 ? 1 : rows + 2 * rim);
+        made.items = (cells + 31) / 32 * 32;
+        made.local_bytes += cells * ring_bytes;
+    }
+    int registers = (2 * d->lattice.count + 26) * d->real_bytes / 4;
+    int groups = REGISTERS / (made.items * registers);
+    while (groups > 1 && groups * (made.local_bytes + 1024) > MOST_LOCAL_BYTES + 1024)
+        groups--;
+    made.groups_per_unit = groups > 1 ? groups : 1;
+    return made;
+}
+
+typedef struct {
+    job *job;
+    const design *design;
+    kgen_schedule *schedules;
+    kgen_kernel_info *kernels;
+    size_t schedule_count, kernel_count;
+} tables;
+
+static void add(tables *t, shape s)
+{
+    const kgen_macro macros[] = {
+        {"STEPS_PER_SWEEP", s.steps},     {"GROUP_ITEMS", s.items},
+        {"STRIP_COLUMNS", s.columns},     {"STRIP_ROWS", s.rows},
+        {"TOWER", s.kind == SWEEP_TOWER}, {"IN_PLACE", s.kind == SWEEP_IN_PLACE},
+        {"LEAST_CELLS", s.least_cells}};
+    JOB_APPEND(t->job, t->schedules, t->schedule_count,
+               (kgen_schedule){s.name, s.suits, (uint32_t)s.local_bytes,
+                               job_copy(t->job, macros, sizeof macros), COUNT_OF(macros)});
+    kgen_kernel_info kernel = design_sweep_kernel(t->job, t->design, s.kind);
+    kernel.schedule = s.name;
+    kernel.group_size[0] = (uint32_t)s.items;
+    kernel.groups_per_unit = (uint32_t)s.groups_per_unit;
+    JOB_APPEND(t->job, t->kernels, t->kernel_count, kernel);
+}
+
+/* Walls at the sides need the registers that the deepest march spends on a level. */
+static void add_marches(tables *t)
+{
+    if (!(t->design->faces[FACE_WALL] & 1))
+        add(t, march("deepest", KGEN_CLASS_ANY_GPU, 8, 128, 1 << 23));
+    add(t, march("deep", KGEN_CLASS_ANY_GPU, 7, 128, 1 << 19));
+    add(t, march("shallow", KGEN_CLASS_ANY_GPU, 3, 128, 0));
+}
+
+static void add_towers(tables *t)
+{
+    const design *d = t->design;
+    shape large = d->lattice.axes == 2 ? tower(d, "deep", 3, 128, 1) : tower(d, "deep", 2, 32, 8);
+    if (large.local_bytes <= MOST_LOCAL_BYTES)
+        add(t, large);
+}
+
+static int setting(const spec *s, const char *key, int index)
+{
+    return (int)spec_parameter(s, key)->integers[index];
+}
+
+static bool add_forced(tables *t, const spec *s, int steps)
+{
+    const design *d = t->design;
+    int items = setting(s, "schedule.group_items", 0);
+    int columns = setting(s, "schedule.tile", 0), rows = setting(s, "schedule.tile", 1);
+    int rim = steps - 1 + d->stores_moments;
+    shape forced = d->plain_box && !columns
+                       ? march("forced", ANY_DEVICE, steps, items, 0)
+                       : tower(d, "forced", steps,
+                               columns                ? columns
+                               : d->lattice.axes == 2 ? (items - 2 * rim) / 8 * 8
+                                                      : 32,
+                               rows ? rows : 4);
+    if (forced.kind == SWEEP_TOWER &&
+        (forced.items > 1024 || forced.local_bytes > MOST_LOCAL_BYTES)) {
+        fail_input(t->job, spec_where(s, "schedule.steps_per_sweep"),
+                   "%d steps a sweep on a tile of %d x %d need %d work-items and %d bytes of local "
+                   "memory, but a group has at most 1024 and %d",
+                   steps, forced.columns, forced.rows, forced.items, forced.local_bytes,
+                   MOST_LOCAL_BYTES);
+        return advise(t->job, "take fewer steps, or a smaller schedule.tile");
+    }
+    forced.suits = ANY_DEVICE;
+    forced.least_cells = 0;
+    if (setting(s, "schedule.groups_per_unit", 0))
+        forced.groups_per_unit = setting(s, "schedule.groups_per_unit", 0);
+    add(t, forced);
+    return true;
+}
+
+/* These also take the steps that do not fill a deeper sweep. A CPU's one work-item takes long runs
+ * of a row. */
+static void add_single_steps(tables *t, const char *on_cpu, const char *on_gpu, sweep_kind kind)
+{
+    int rows = t->design->lattice.axes == 2 ? 1 : 64;
+    add(t, (shape){on_cpu, KGEN_CLASS_CPU, kind, 1, 1, .columns = 2048, .rows = rows});
+    add(t, (shape){on_gpu, KGEN_CLASS_ANY_GPU, kind, 1, 128, .columns = 128, .rows = 1});
+}
+
+bool design_schedules(job *j, const spec *s, const design *d, module *m)
+{
+    tables t = {.job = j, .design = d};
+    int steps = setting(s, "schedule.steps_per_sweep", 0);
+    bool can_deepen = lattice_reach(&d->lattice) == 1;
+    if (steps == 0 && can_deepen)
+        (d->plain_box ? add_marches : add_towers)(&t);
+    if (steps > 0 && can_deepen && steps + d->stores_moments > 1 && !add_forced(&t, s, steps))
+        return false;
+    add_single_steps(&t, "rows", "single", SWEEP_TWO_GRIDS);
+    if (!d->stores_moments)
+        add_single_steps(&t, "rows_in_place", "in_place", SWEEP_IN_PLACE);
+    design_common_kernels(j, d, &t.kernels, &t.kernel_count);
+    m->schedules = t.schedules;
+    m->schedule_count = t.schedule_count;
+    m->kernels = t.kernels;
+    m->kernel_count = t.kernel_count;
+    return true;
+}
