@@ -184,8 +184,8 @@ kgen_status flow_plan(kgen_lbm *flow, const kgen_lbm_config *config, kgen_error 
                          flow->ranks->count, layers, "xyz"[flow->info.axes - 1],
                          layers < reach ? 1 : layers / reach);
     const kgen_schedule *wanted = config->schedule;
-    if (!wanted && kgen_program_tuned(flow->program))
-        wanted = kgen_program_schedule(flow->program);
+    if (!wanted)
+        wanted = kgen_program_tuned(flow->program, flow->info.cells / ranks_count(flow));
     TRY(choose_memory(flow, config, wanted, most_steps, error));
 
     const kgen_schedule *schedules[MOST_SWEEPS];

@@ -93,9 +93,11 @@ bool command_generate(job *j, const invocation *call);
 bool command_run(job *j, const invocation *call);
 bool command_verify(job *j, const invocation *call);
 bool command_bench(job *j, const invocation *call);
+bool command_tune(job *j, const invocation *call);
 bool command_devices(job *j, const invocation *call);
 bool command_targets(job *j, const invocation *call);
 bool command_help(job *j, const invocation *call);
+bool command_manual(job *j, const invocation *call);
 
 /* What --help and --version do in place of the command. */
 bool show_help(job *j, const invocation *call);

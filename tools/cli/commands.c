@@ -64,6 +64,19 @@ const command commands[] = {
                  "  kgen bench kgen-out/case.kgb --device cuda:1 --json\n",
      .option_help = {[OPTION_DEVICE] = DEVICE_HELP, [OPTION_SET] = SET_HELP},
      .run = command_bench},
+    {.name = "tune",
+     .operands = " WHAT",
+     .least_words = 1,
+     .most_words = 1,
+     .summary = "find the fastest schedule for a device, and record it",
+     .details =
+         "Times the bundle's own case under each schedule, and rejects any that changes the\n"
+         "bits. kgen, and every program that loads the same code on the same kind of\n"
+         "device, then uses the fastest. Use --set to time the size that you will run.\n",
+     .examples = "  kgen tune case.yaml\n"
+                 "  kgen tune kgen-out/case.kgb --device cuda:1 --json\n",
+     .option_help = {[OPTION_DEVICE] = DEVICE_HELP, [OPTION_SET] = SET_HELP},
+     .run = command_tune},
     {.name = "devices",
      .operands = "",
      .summary = "list this machine's devices",
@@ -88,6 +101,14 @@ const command commands[] = {
      .examples = "  kgen help\n"
                  "  kgen help verify\n",
      .run = command_help},
+    {.name = "manual",
+     .operands = "",
+     .summary = "write the manual page",
+     .details = "The page is in roff. An installed kgen has it already, as `man kgen`.\n",
+     .examples = "  kgen manual | man -l -\n"
+                 "  kgen manual -o kgen.1\n",
+     .option_help = {[OPTION_OUTPUT] = "the file to write, in place of standard output"},
+     .run = command_manual},
     {0},
 };
 

@@ -75,6 +75,10 @@ KGEN_API void kgen_device_close(kgen_device *device);
 /* Lives as long as the device. */
 KGEN_API const kgen_device_info *kgen_device_describe(const kgen_device *device);
 
+/* The local memory that a group may have in all if its kernel takes some as an argument. On NVIDIA
+ * through CUDA that is more than local_bytes: 227 KB on sm_90. */
+KGEN_API uint32_t kgen_device_local_limit(const kgen_device *device);
+
 typedef struct kgen_memory_use {
     uint64_t held_bytes;      /* by this device's live buffers, adopted ones apart */
     uint64_t available_bytes; /* the driver's figure; on OpenCL, the total less held_bytes */
@@ -161,18 +165,36 @@ KGEN_API kgen_status kgen_buffer_fill(kgen_stream *stream, kgen_buffer *target, 
 KGEN_API kgen_status kgen_program_load(kgen_device *device, const kgen_bundle *bundle,
                                        kgen_program **program, kgen_error *error);
 
+/* The same, but reads no tuning record. The schedule is one of the bundle's, which then counts as
+ * tuned for any work; or NULL for the choice that is made without tuning. */
+KGEN_API kgen_status kgen_program_load_schedule(kgen_device *device, const kgen_bundle *bundle,
+                                                const kgen_schedule *schedule,
+                                                kgen_program **program, kgen_error *error);
+
 /* Wait first for its launches. */
 KGEN_API void kgen_program_destroy(kgen_program *program);
 KGEN_API kgen_device *kgen_program_device(const kgen_program *program);
 KGEN_API const kgen_bundle *kgen_program_bundle(const kgen_program *program);
 KGEN_API const kgen_artefact *kgen_program_artefact(const kgen_program *program);
 
-/* The first schedule that suits the device's class and fits its limits, else the first that fits.
- * NULL if the bundle has no schedules. */
+/* The schedule that was tuned for any work, else the first that suits the device's class and fits
+ * its limits, else the first that fits. NULL if the bundle has no schedules. */
 KGEN_API const kgen_schedule *kgen_program_schedule(const kgen_program *program);
 
+/* For a caller whose best schedule depends on the size of the work, in a unit of its own. Returns
+ * the one recorded for the nearest size within a factor of 2, else the one for any work, else
+ * NULL. It fits the device. Records are read once, by kgen_program_load(). */
+KGEN_API const kgen_schedule *kgen_program_tuned(const kgen_program *program, uint64_t work);
+
+/* Records kgen_program_schedule() as the best for this code on this kind of device, as `kgen tune`
+ * does; a `work` of 0 means any. Several processes may do so at once. Writes the record's path,
+ * cut to the capacity, which may be 0. Fails with KGEN_ERROR_FILE. */
+KGEN_API kgen_status kgen_program_save_tuning(const kgen_program *program, uint64_t work,
+                                              char *path, size_t path_capacity, kgen_error *error);
+
 /* Whether the device has the group size and local memory that one of the bundle's schedules needs.
- * NULL, the program's own, always fits. */
+ * NULL, the program's own, always fits. If one of its kernels takes local memory as an argument,
+ * the limit is kgen_device_local_limit(). */
 KGEN_API bool kgen_program_fits(const kgen_program *program, const kgen_schedule *schedule);
 
 /* Finds a kernel under one of the bundle's schedules; NULL means kgen_program_schedule(). OpenCL
@@ -184,6 +206,17 @@ KGEN_API kgen_status kgen_program_kernel(kgen_program *program, const char *name
 
 KGEN_API const kgen_kernel_info *kgen_kernel_describe(const kgen_kernel *kernel);
 
+typedef struct kgen_resources {
+    uint32_t registers, scratch_bytes; /* of a work-item; scratch is spills and private arrays */
+    uint32_t local_bytes;              /* that a group declares */
+    uint32_t groups_per_unit;          /* resident at once; 0 if the caller chooses their size */
+} kgen_resources;
+
+/* What the driver's compiler made of a PTX kernel. Fails with KGEN_ERROR_UNSUPPORTED on HIP, on
+ * OpenCL and on a simulator. */
+KGEN_API kgen_status kgen_kernel_resources(const kgen_kernel *kernel, kgen_resources *resources,
+                                           kgen_error *error);
+
 /* In both arrays a 0 after the first entry stands for 1, so {{n}} is a launch in one dimension.
  * No groups at all, groups[0] == 0, is a launch that does nothing. */
 typedef struct kgen_grid {
@@ -191,7 +224,7 @@ typedef struct kgen_grid {
     uint32_t group_size[3]; /* all 0 for the size that the kernel was compiled for */
 } kgen_grid;
 
-/* A buffer, or a value in the member that `type` names. */
+/* A buffer, or a value in the member that `type` names. The functions below make them. */
 typedef struct kgen_argument {
     const kgen_buffer *buffer;
     kgen_type type; /* 0 for a buffer */
@@ -202,6 +235,11 @@ typedef struct kgen_argument {
         uint64_t u64;
         float f32;
         double f64;
+        int8_t i8;
+        uint8_t u8;
+        int16_t i16;
+        uint16_t u16;
+        const void *bytes;
     } value;
 } kgen_argument;
 
@@ -212,6 +250,17 @@ KGEN_API kgen_argument kgen_pass_i64(int64_t value);
 KGEN_API kgen_argument kgen_pass_u64(uint64_t value);
 KGEN_API kgen_argument kgen_pass_f32(float value);
 KGEN_API kgen_argument kgen_pass_f64(double value);
+KGEN_API kgen_argument kgen_pass_i8(int8_t value);
+KGEN_API kgen_argument kgen_pass_u8(uint8_t value);
+KGEN_API kgen_argument kgen_pass_i16(int16_t value);
+KGEN_API kgen_argument kgen_pass_u16(uint16_t value);
+
+/* A value of any type of that size, such as a vector or a struct. It is read by the launch. */
+KGEN_API kgen_argument kgen_pass_bytes(const void *value, size_t size);
+
+/* For a __local pointer: each group gets that many bytes, aligned to 16, with undefined contents.
+ */
+KGEN_API kgen_argument kgen_pass_local(size_t bytes);
 
 /* Gives a launch to the stream. The arguments are checked against the kernel's own, and are read
  * before the call returns. Arguments, a grid or a group that the kernel or the driver cannot take
@@ -222,7 +271,8 @@ KGEN_API kgen_status kgen_launch(kgen_stream *stream, kgen_kernel *kernel, kgen_
                                  kgen_error *error);
 
 /* The most groups of a kernel, compiled for one group size, that kgen_launch_cooperative() takes.
- * It is 0 without cooperative launch: on OpenCL, before ROCm 5.5, and where the driver says so. */
+ * It is 0 without cooperative launch: on OpenCL, before ROCm 5.5, and where the driver says so.
+ * Local memory that is passed as an argument is not counted here, and may lower it. */
 KGEN_API kgen_status kgen_kernel_cooperative_limit(const kgen_kernel *kernel, uint32_t *groups,
                                                    kgen_error *error);
 
