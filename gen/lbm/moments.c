@@ -219,16 +219,13 @@ void expand(body *out, const moments *m, kept keep)
         if (keep.sum)
             even = ir_fma(b, keep.sum, f.sum[p], even);
         ir_name(b, even, "even_%d", i);
-        /* The odd part is gain x odd. */
-        ir_value gain = constant(out, e.first.at[pairs->shell[p]]), odd;
+        /* The odd part is gain x odd. A gain near 1/3 must be fused into a sum: on its own, the
+         * product rounds more often one way than the other, and momentum drifts. */
+        ir_value gain = constant(out, e.first.at[pairs->shell[p]]);
+        ir_value odd = project(out, c, m->momentum);
         if (keep.difference) {
-            ir_value drive[MOST_AXES] = {IR_NONE};
-            for (int axis = 0; axis < out->method->lattice.axes; axis++)
-                drive[axis] = ir_mul(b, gain, m->momentum[axis]);
-            odd = ir_fma(b, keep.difference, f.difference[p], project(out, c, drive));
+            odd = ir_fma(b, gain, odd, ir_mul(b, keep.difference, f.difference[p]));
             gain = number(out, 1);
-        } else {
-            odd = project(out, c, m->momentum);
         }
         assign_keeping(out, i, keep.each, ir_fma(b, gain, odd, even));
         assign_keeping(out, pairs->backward[p], keep.each, ir_fma(b, ir_neg(b, gain), odd, even));
