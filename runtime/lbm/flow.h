@@ -87,13 +87,6 @@ static inline uint64_t divide_up(uint64_t total, uint64_t part)
     return (total + part - 1) / part;
 }
 
-/* Number k of an array of floats or of doubles. */
-static inline double real_at(const void *numbers, size_t real_bytes, size_t k)
-{
-    return real_bytes == sizeof(double) ? ((const double *)numbers)[k]
-                                        : ((const float *)numbers)[k];
-}
-
 static inline kgen_buffer *flow_grid(const kgen_lbm *flow)
 {
     return flow->grids[flow->info.in_place ? 0 : flow->current];
