@@ -9,6 +9,13 @@
 
 enum { LBM_MOST_DIRECTIONS = 128 };
 
+/* Number k of an array of floats or of doubles. */
+static inline double real_at(const void *numbers, size_t real_bytes, size_t k)
+{
+    return real_bytes == sizeof(double) ? ((const double *)numbers)[k]
+                                        : ((const float *)numbers)[k];
+}
+
 typedef struct {
     uint32_t axes, directions;
     uint32_t size[3]; /* 1 past the last axis */
