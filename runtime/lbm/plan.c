@@ -60,10 +60,10 @@ static uint64_t choose_rows(const kgen_lbm *flow, const sweep *s)
 static void choose_layers(const kgen_lbm *flow, sweep *s, bool takes_range)
 {
     const slab *held = &flow->slab;
-    uint32_t halos = held->below + held->above;
-    s->overlaps = takes_range && halos > 0 && held->own > halos;
+    uint32_t extra = held->below + held->above;
+    s->overlaps = takes_range && extra > 0 && held->own > extra;
     s->first = !takes_range ? 0 : s->overlaps ? 2 * held->below : held->below;
-    s->count = !takes_range ? held->own + halos : s->overlaps ? held->own - halos : held->own;
+    s->count = !takes_range ? held->own + extra : s->overlaps ? held->own - extra : held->own;
 }
 
 static kgen_status add_sweep(kgen_lbm *flow, const kgen_schedule *schedule, uint64_t rows,
