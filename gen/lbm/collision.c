@@ -20,6 +20,10 @@
 
 /* Rates ---------------------------------------------------------------------------------------- */
 
+/* Thin shear layers want it above 1.2, and walls below 1.9. Taking it from trt's magic number would
+ * leave the odd moments all but undamped at a low viscosity. */
+static const double mrt_odd_rate = 1.5;
+
 typedef enum {
     RATE_EVEN,      /* omega of shear */
     RATE_EVEN_KEPT, /* 1 - omega, halved for trt, which applies it to sums */
@@ -52,7 +56,7 @@ static bool is_shared(const method *m, int kind)
         return !eddy;
     case RATE_ODD:
     case RATE_ODD_KEPT:
-        return m->kind == COLLISION_MRT || (trt && !eddy);
+        return trt && !eddy;
     case RATE_BULK:
         return has_bulk_rate(m);
     case RATE_TIME:
@@ -100,8 +104,7 @@ void derive_rates(body *out)
 
     rates r = {.at[RATE_BULK] = element(out, "settings", SETTING_OMEGA_BULK)};
     set_rate(out, &r, RATE_EVEN, even);
-    /* At a low viscosity the magic number would leave mrt's odd moments all but undamped. */
-    set_rate(out, &r, RATE_ODD, m->kind == COLLISION_MRT ? ir_max(b, odd, one) : odd);
+    set_rate(out, &r, RATE_ODD, odd);
     r.at[RATE_TIME] = ir_div(b, one, even);
     r.at[RATE_EDDY] =
         ir_mul(b, number(out, sqrt(8) / (cs2 * cs2)), ir_mul(b, smagorinsky, smagorinsky));
@@ -254,6 +257,8 @@ void derive_collision(body *out)
     }
     ir_builder *b = out->b;
     rates r = read_rates(out);
+    if (m->kind == COLLISION_MRT)
+        set_rate(out, &r, RATE_ODD, number(out, mrt_odd_rate));
     cell c = examine(out, &r);
     if (m->has_smagorinsky)
         add_eddy_viscosity(out, &c, &r);

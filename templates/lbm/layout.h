@@ -8,7 +8,7 @@ enum { FACE_PERIODIC, FACE_WALL, FACE_INLET, FACE_PRESSURE_OUTLET, FACE_OPEN_OUT
 /* The run-time numbers that a collision's rates are derived from. */
 enum {
     SETTING_OMEGA_EVEN, /* of shear */
-    SETTING_OMEGA_ODD,  /* of trt's odd part and mrt's odd moments; otherwise omega_even */
+    SETTING_OMEGA_ODD,  /* of trt's odd part; otherwise omega_even */
     SETTING_OMEGA_BULK,
     SETTING_SMAGORINSKY,
     SETTING_FORCE, /* one for each axis */

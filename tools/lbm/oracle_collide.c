@@ -152,7 +152,7 @@ static void collide_mrt(const oracle_method *m, const cell *c, double *f)
         const struct oracle_moment *p = &m->basis[k];
         double omega = p->is_trace     ? m->omega_bulk
                        : p->order == 2 ? c->omega_even
-                       : p->order % 2  ? fmax(m->omega_odd, 1)
+                       : p->order % 2  ? 1.5
                                        : 1;
         double change = 0;
         for (int i = 0; i < m->directions; i++)
