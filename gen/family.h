@@ -26,6 +26,8 @@ typedef struct gen_family {
      * which says how far the family goes. Both may be NULL. */
     const char *const *unsupported_keys;
     const char *scope;
+    /* Sets the parameters that follow from several keys, before `check`. May be NULL. */
+    bool (*complete)(job *j, spec *s);
     /* Checks what no single key shows. May be NULL. */
     bool (*check)(job *j, const spec *s);
     /* May depend only on compiled parameters. */

@@ -6,6 +6,10 @@
 
 extern const gen_family lbm_generator;
 
+/* The file that the spec names as `path`, at `where`: relative to the spec or bundle, or to the
+ * working folder if a setting names it. */
+const char *lbm_file_path(job *j, const spec *s, const char *path, location where);
+
 /* Between the files of this folder: */
 
 bool lbm_generate(job *j, const spec *s, module *m);
@@ -13,10 +17,15 @@ bool lbm_generate(job *j, const spec *s, module *m);
 /* Sets the module's schedules and kernels. */
 void lbm_describe_kernels(job *j, const spec *s, bool has_drop_in, module *m);
 
-bool lbm_has_walls(const spec *s, int axis);
+/* What the spec compiles in. */
+int lbm_axes(const spec *s);
+int lbm_face_kind(const spec *s, int face); /* FACE_PERIODIC and so on; periodic past the axes */
+bool lbm_has_obstacles(const spec *s);
+bool lbm_has_body_force(const spec *s);
+bool lbm_has_smagorinsky(const spec *s);
 
 /* That the node is a list with an item for each axis. */
-bool lbm_check_vector(job *j, const spec_node *node, const char *what);
+bool lbm_check_vector(job *j, const spec_node *node, const char *what, int axes);
 
 enum { LBM_FIELD_ITEMS = 128 };
 

@@ -121,8 +121,10 @@ static bool store(const sorter *s, spec_node **place, const char *path, const sp
         }
         if (*place && (*place)->kind != NODE_MAP && !s->replacing)
             break;
-        if (!*place || (*place)->kind != NODE_MAP)
+        if (!*place || (*place)->kind != NODE_MAP) {
             *place = node_create(j, NODE_MAP, key->where, NULL);
+            (*place)->implied = true;
+        }
         spec_node *map = *place;
         const char *word = take_word(j, &path);
         place = find_item(map, word);

@@ -56,6 +56,7 @@ static void compile_specialized(spec *s)
 static spec *checked(job *j, spec *s)
 {
     bool ok = check_name(j, s->name, (location){.file = s->file}) &&
+              (!s->family->complete || s->family->complete(j, s)) &&
               (!s->family->check || s->family->check(j, s));
     return ok ? s : NULL;
 }
@@ -254,9 +255,11 @@ spec *spec_from_bundle(job *j, const gen_family *const *families, const char *fi
         return NULL;
     }
     entry_table table = entries_create(j, s->family);
+    s->bundled = &original;
     bool ok = (!version || check_version(j, version)) &&
               resolve_bundle(j, &original, &table, manifest) &&
               entries_add_settings(j, &table, changes) && resolve_bundle(j, s, &table, manifest) &&
               keeps_compiled(j, &original, s);
+    s->bundled = NULL;
     return ok ? checked(j, s) : NULL;
 }

@@ -25,6 +25,7 @@ typedef struct spec_node {
     location where;
     const char *text; /* of a scalar */
     bool quoted;
+    bool implied; /* a map that only dotted keys made, so it does not say all that it holds */
     size_t count;
     struct spec_node **keys;  /* of a map: scalars */
     struct spec_node **items; /* of a list, or a map's values */
@@ -34,13 +35,14 @@ typedef struct spec_node {
 
 typedef struct spec_key spec_key;
 
-typedef struct {
+typedef struct spec {
     const char *name; /* the `name` key, else the file's stem */
     const char *file; /* as messages call it */
     const struct gen_family *family;
     kgen_parameter *parameters; /* in the order of the key table */
     const spec_node **origins;  /* where each was written; NULL for a default or a bundle's */
     size_t parameter_count;
+    const struct spec *bundled; /* while a bundle's settings are read: its spec without them */
 } spec;
 
 typedef enum {

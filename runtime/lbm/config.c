@@ -1,144 +1,121 @@
-/* From a bundle's parameters to a config, and from a config to what the kernels take. */
-#include "runtime/lbm/flow.h"
+/* From a bundle's parameters to a config. They are in the spec's units, and `scales` has the length
+ * of a cell, the time of a step and the density at rest. Old bundles lack the newer ones. */
+#include "runtime/lbm/parameters.h"
 
-#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
-static const struct {
-    const char *kind, *velocity;
-} faces[FACES] = {{"boundaries.x-", "boundaries.x-.wall"},
-                  {"boundaries.x+", "boundaries.x+.wall"},
-                  {"boundaries.y-", "boundaries.y-.wall"},
-                  {"boundaries.y+", "boundaries.y+.wall"}};
-
-typedef struct {
-    const kgen_parameter *velocities, *sound_speed_squared, *collision, *size, *viscosity, *magic;
-    const kgen_parameter *density, *velocity, *rows, *kinds[FACES], *walls[FACES];
-} parameters;
-
-typedef struct {
-    const kgen_bundle *bundle;
-    const char *missing;
-} lookup;
-
-static const kgen_parameter *need(lookup *in, const char *name, kgen_parameter_type type,
-                                  size_t count)
+static const double *scales_of(const kgen_bundle *bundle)
 {
-    const kgen_parameter *found = kgen_bundle_parameter(in->bundle, name, type, count);
-    if (!found)
-        in->missing = name;
-    return found;
+    static const double lattice_units[] = {1, 1, 1};
+    const double *scales = parameter_reals(bundle, "scales", 3);
+    return scales ? scales : lattice_units;
 }
 
-/* Returns false with the error set, so that no caller can go on with a parameter missing. */
-static bool find_parameters(const kgen_bundle *bundle, parameters *p, kgen_error *error)
+static void set_face(const kgen_bundle *bundle, const required *r, int face,
+                     kgen_lbm_config *config)
 {
-    const kgen_manifest *manifest = kgen_bundle_manifest(bundle);
-    if (strcmp(manifest->family, "lbm") != 0) {
-        kgen_fail(error, KGEN_ERROR_BUNDLE,
-                  "the bundle %s is of the family %s\ngenerate one from a spec with `family: lbm`",
-                  manifest->name, manifest->family);
-        return false;
+    const double *wall = parameter_reals(bundle, face_key(face, ".wall").text, r->axes);
+    const char *const *inlet = parameter_texts(bundle, face_key(face, ".inlet").text, r->axes);
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        bool present = axis < r->axes;
+        config->wall_velocity[face][axis] = wall && present ? wall[axis] / config->speed_unit : 0;
+        config->inlet_velocity[face][axis] = inlet && present ? inlet[axis] : "0";
     }
-    lookup in = {bundle, NULL};
-    p->velocities = need(&in, "lattice.velocities", KGEN_PARAMETER_INTEGERS, (size_t)3 * AXES);
-    p->sound_speed_squared = need(&in, "lattice.sound_speed_squared", KGEN_PARAMETER_REALS, 1);
-    p->collision = need(&in, "collision", KGEN_PARAMETER_TEXTS, 1);
-    p->size = need(&in, "size", KGEN_PARAMETER_INTEGERS, AXES);
-    p->viscosity = need(&in, "viscosity", KGEN_PARAMETER_REALS, 1);
-    p->magic = need(&in, "trt_magic", KGEN_PARAMETER_REALS, 1);
-    p->density = need(&in, "initial.density", KGEN_PARAMETER_TEXTS, 1);
-    p->velocity = need(&in, "initial.velocity", KGEN_PARAMETER_TEXTS, AXES);
-    p->rows = need(&in, "schedule.rows_per_group", KGEN_PARAMETER_INTEGERS, 1);
-    for (int face = 0; face < FACES; face++) {
-        p->kinds[face] = need(&in, faces[face].kind, KGEN_PARAMETER_TEXTS, 1);
-        p->walls[face] = need(&in, faces[face].velocity, KGEN_PARAMETER_REALS, AXES);
-    }
-    if (in.missing)
-        kgen_fail(error, KGEN_ERROR_BUNDLE,
-                  "the bundle %s lacks the parameter %s\ngenerate it again from its spec",
-                  manifest->name, in.missing);
-    return !in.missing;
+    double rest = config->density_unit;
+    double stiffness = r->sound_speed_squared * config->speed_unit * config->speed_unit;
+    config->outlet_density[face] =
+        (parameter_real(bundle, face_key(face, ".density").text, rest) +
+         parameter_real(bundle, face_key(face, ".pressure").text, 0) / stiffness) /
+        rest;
 }
 
 kgen_status kgen_lbm_defaults(const kgen_bundle *bundle, kgen_lbm_config *config, kgen_error *error)
 {
-    parameters p;
-    if (!find_parameters(bundle, &p, error))
+    required r;
+    if (!parameters_require(bundle, &r, error))
         return KGEN_ERROR_BUNDLE;
-    *config = (kgen_lbm_config){.size = {1, 1, 1},
-                                .viscosity = p.viscosity->reals[0],
-                                .trt_magic = p.magic->reals[0],
-                                .initial_density = p.density->texts[0],
-                                .initial_velocity = {"0", "0", "0"},
-                                .rows_per_group = (uint32_t)p.rows->integers[0]};
-    for (int axis = 0; axis < AXES; axis++) {
-        config->size[axis] = (uint32_t)p.size->integers[axis];
-        config->initial_velocity[axis] = p.velocity->texts[axis];
-        for (int face = 0; face < FACES; face++)
-            config->wall_velocity[face][axis] = p.walls[face]->reals[axis];
+    const double *scales = scales_of(bundle);
+    double speed = scales[0] / scales[1], viscosity = speed * scales[0];
+    const kgen_parameter *obstacles =
+        kgen_bundle_parameter(bundle, "obstacles", KGEN_PARAMETER_TEXTS, 0);
+    const char *memory = parameter_text(bundle, "schedule.memory", "auto");
+    *config = (kgen_lbm_config){
+        .size = {1, 1, 1},
+        .viscosity = r.viscosity / viscosity,
+        .trt_magic = r.magic,
+        .initial_density = parameter_text(bundle, "initial.density", "1"),
+        .initial_velocity = {"0", "0", "0"},
+        .rows_per_group = (uint32_t)parameter_integer(bundle, "schedule.rows_per_group", 0),
+        .bulk_viscosity = parameter_real(bundle, "bulk_viscosity", 0) / viscosity,
+        .smagorinsky = parameter_real(bundle, "smagorinsky", 0),
+        .obstacle_count = obstacles ? obstacles->count : 0,
+        .length_unit = scales[0],
+        .speed_unit = speed,
+        .density_unit = scales[2],
+        .memory = strcmp(memory, "low") == 0    ? KGEN_LBM_MEMORY_LOW
+                  : strcmp(memory, "high") == 0 ? KGEN_LBM_MEMORY_HIGH
+                                                : KGEN_LBM_MEMORY_AUTO};
+    const double *force = parameter_reals(bundle, "body_force", r.axes);
+    for (uint32_t axis = 0; axis < r.axes; axis++) {
+        config->size[axis] = (uint32_t)r.size->integers[axis];
+        config->initial_velocity[axis] = r.initial_velocity[axis];
+        config->body_force[axis] = force ? force[axis] * scales[1] / (scales[2] * speed) : 0;
     }
+    for (int face = 0; face < KGEN_LBM_FACE_COUNT; face++)
+        set_face(bundle, &r, face, config);
     return KGEN_OK;
 }
 
-static kgen_status check_range(const char *name, double value, double least, double most,
-                               kgen_error *error)
+/* Obstacles ---------------------------------------------------------------------------------- */
+
+enum { TRIANGLE_NUMBERS = 9, TRANSFORM_NUMBERS = 12 };
+
+/* Each row of the transform is three factors and an offset. */
+static void place_corners(const double *transform, double cell, const double *from, size_t count,
+                          double *to)
 {
-    if (value >= least && value <= most)
+    for (const double *corner = from; corner < from + 3 * count; corner += 3)
+        for (const double *row = transform; row < transform + TRANSFORM_NUMBERS; row += 4)
+            *to++ = (row[0] * corner[0] + row[1] * corner[1] + row[2] * corner[2] + row[3]) / cell;
+}
+
+kgen_status config_load_obstacles(const kgen_bundle *bundle, kgen_lbm_config *config,
+                                  void **storage, kgen_error *error)
+{
+    size_t count = config->obstacle_count;
+    *storage = NULL;
+    if (config->obstacles || count == 0)
         return KGEN_OK;
-    return kgen_fail(error, KGEN_ERROR_ARGUMENT, "%s is %.9g\nit must be from %.9g to %.9g", name,
-                     value, least, most);
-}
-
-static kgen_status check_size(const kgen_parameter *built, const uint32_t *size, kgen_error *error)
-{
-    for (int axis = 0; axis < AXES; axis++) {
-        TRY(check_range("a size", size[axis], 1, KGEN_LBM_MOST_CELLS_ACROSS, error));
-        if (built->compiled && built->integers[axis] != size[axis])
-            return kgen_fail(error, KGEN_ERROR_ARGUMENT,
-                             "the bundle is specialised for the size [%" PRId64 ", %" PRId64 "]\n"
-                             "generate it without `specialize` to run other sizes",
-                             built->integers[0], built->integers[1]);
-    }
-    return KGEN_OK;
-}
-
-static kgen_status derive_slide(const parameters *p, int face, const double *velocity, float *slide,
-                                kgen_error *error)
-{
-    int normal = face / 2;
-    double speed = velocity[!normal];
-    bool is_wall = strcmp(p->kinds[face]->texts[0], "wall") == 0;
-    if (velocity[normal] != 0 || (speed != 0 && !is_wall) ||
-        !(speed * speed < p->sound_speed_squared->reals[0]))
+    const char *const *names = parameter_texts(bundle, "obstacles", count);
+    const char *const *formulas = parameter_texts(bundle, "obstacles.where", count);
+    const double *transforms =
+        parameter_reals(bundle, "obstacles.transforms", TRANSFORM_NUMBERS * count);
+    const kgen_parameter *sizes =
+        kgen_bundle_parameter(bundle, "obstacles.triangle_counts", KGEN_PARAMETER_INTEGERS, count);
+    size_t numbers = 0;
+    for (size_t k = 0; sizes && k < count; k++)
+        numbers += TRIANGLE_NUMBERS * (size_t)(uint32_t)sizes->integers[k];
+    const double *from = parameter_reals(bundle, "obstacles.triangles", numbers);
+    if (!names || !formulas || !transforms || !sizes || (numbers && !from))
         return kgen_fail(error, KGEN_ERROR_ARGUMENT,
-                         "%s cannot have the wall_velocity [%g, %g]\n"
-                         "only a wall moves, along itself and slower than sound",
-                         faces[face].kind, velocity[0], velocity[1]);
-    *slide = (float)speed;
-    return KGEN_OK;
-}
+                         "obstacle_count is %zu, but obstacles is NULL and the bundle has fewer",
+                         count);
 
-kgen_status physics_derive(const kgen_bundle *bundle, const kgen_lbm_config *config,
-                           physics *derived, kgen_error *error)
-{
-    parameters p;
-    if (!find_parameters(bundle, &p, error))
-        return KGEN_ERROR_BUNDLE;
-    TRY(check_size(p.size, config->size, error));
-    TRY(check_range("viscosity", config->viscosity, KGEN_LBM_LEAST_VISCOSITY,
-                    KGEN_LBM_MOST_VISCOSITY, error));
-    TRY(check_range("trt_magic", config->trt_magic, KGEN_LBM_LEAST_MAGIC, KGEN_LBM_MOST_MAGIC,
-                    error));
-    for (int face = 0; face < FACES; face++)
-        TRY(derive_slide(&p, face, config->wall_velocity[face], &derived->slide[face], error));
-
-    derived->directions = (uint32_t)(p.velocities->count / AXES);
-    derived->sound_speed_squared = p.sound_speed_squared->reals[0];
-    /* Relaxation times, each less a half. */
-    double even = config->viscosity / derived->sound_speed_squared;
-    double odd = strcmp(p.collision->texts[0], "trt") == 0 ? config->trt_magic / even : even;
-    derived->omega_even = (float)(1 / (even + 0.5));
-    derived->omega_odd = (float)(1 / (odd + 0.5));
+    kgen_lbm_obstacle *obstacles = malloc(count * sizeof *obstacles + numbers * sizeof(double));
+    if (!obstacles)
+        return kgen_fail(error, KGEN_ERROR_MEMORY, "no host memory for the obstacles' meshes");
+    double *to = (double *)(obstacles + count);
+    for (size_t k = 0, done = 0; k < count; k++) {
+        size_t triangles = (uint32_t)sizes->integers[k];
+        obstacles[k] = (kgen_lbm_obstacle){names[k], .where = formulas[k]};
+        if (triangles == 0)
+            continue;
+        obstacles[k] = (kgen_lbm_obstacle){names[k], NULL, to + done, triangles};
+        place_corners(transforms + TRANSFORM_NUMBERS * k, config->length_unit, from + done,
+                      3 * triangles, to + done);
+        done += TRIANGLE_NUMBERS * triangles;
+    }
+    config->obstacles = *storage = obstacles;
     return KGEN_OK;
 }

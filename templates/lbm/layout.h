@@ -4,6 +4,7 @@
 #define LBM_LAYOUT_H
 
 enum { FACE_PERIODIC, FACE_WALL, FACE_INLET, FACE_PRESSURE_OUTLET, FACE_OPEN_OUTLET, FACE_SLIP };
+#define LBM_FACE_NAMES "periodic", "wall", "inlet", "pressure_outlet", "open_outlet", "slip"
 
 /* The run-time numbers that a collision's rates are derived from. */
 enum {

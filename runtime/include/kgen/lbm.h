@@ -20,6 +20,9 @@ extern "C" {
 #define KGEN_LBM_MOST_VISCOSITY 100.0
 #define KGEN_LBM_LEAST_MAGIC 1e-6
 #define KGEN_LBM_MOST_MAGIC 1.0
+#define KGEN_LBM_MOST_SMAGORINSKY 1.0
+#define KGEN_LBM_LEAST_OUTLET_DENSITY 0.1
+#define KGEN_LBM_MOST_OUTLET_DENSITY 10.0
 
 /* What a formula for an initial field may name: the cell's centre, and the size of the grid. */
 #define KGEN_LBM_FORMULA_NAMES "x", "y", "nx", "ny"
@@ -83,8 +86,9 @@ typedef struct kgen_lbm_config {
     double body_force[3];          /* per unit volume, in a bundle that has one */
     const char *inlet_velocity[KGEN_LBM_FACE_COUNT][3]; /* formulas, on a face that is an inlet */
     double outlet_density[KGEN_LBM_FACE_COUNT];
-    const kgen_lbm_obstacle
-        *obstacles; /* in a bundle that has them; the first to hold a cell wins */
+    /* In a bundle that has them; the first to hold a cell wins. NULL, as in the defaults, stands
+     * for the first obstacle_count of the bundle's own, whose meshes it carries. */
+    const kgen_lbm_obstacle *obstacles;
     size_t obstacle_count;
     /* The units of formulas, which are 1 in lattice units: a cell's width, the speed of a cell a
      * step, and the density at rest. */
@@ -115,8 +119,9 @@ typedef struct kgen_lbm_info {
     double sound_speed_squared;
 } kgen_lbm_info;
 
-/* The values that the bundle's spec gave; its texts belong to the bundle. Fails with
- * KGEN_ERROR_BUNDLE for a bundle of another family. */
+/* The values that the bundle's spec gave, in lattice units; its texts belong to the bundle. An
+ * initial field that the spec takes from a file is at rest here. Fails with KGEN_ERROR_BUNDLE for a
+ * bundle of another family. */
 KGEN_API kgen_status kgen_lbm_defaults(const kgen_bundle *bundle, kgen_lbm_config *config,
                                        kgen_error *error);
 
