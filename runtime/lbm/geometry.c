@@ -14,6 +14,7 @@
 enum { BATCH = 1024, BISECTIONS = 12 };
 
 typedef struct {
+    char *name;
     formula *where;
     mesh *mesh;
 } shape;
@@ -40,8 +41,11 @@ static kgen_status shape_create(kgen_lbm_geometry *g, const kgen_lbm_config *con
                                 kgen_error *error)
 {
     const kgen_lbm_obstacle *o = &config->obstacles[index];
+    const char *name = g->shapes[index].name = strdup(o->name ? o->name : "(unnamed)");
+    if (!name)
+        return no_memory_for_boundaries(error);
     char key[160];
-    snprintf(key, sizeof key, "obstacles.%.120s%s", o->name ? o->name : "(unnamed)",
+    snprintf(key, sizeof key, "obstacles.%.120s%s", name,
              o->where ? ".where" : "");
     if (!o->where) {
         g->has_meshes = true;
@@ -79,9 +83,14 @@ kgen_status kgen_lbm_geometry_create(const kgen_bundle *bundle, const kgen_lbm_c
                                      kgen_lbm_geometry **geometry, kgen_error *error)
 {
     physics p;
+    kgen_lbm_config loaded = *config;
+    void *storage;
     *geometry = NULL;
     TRY(physics_derive(bundle, config, &p, error));
-    return geometry_create(&p, config, geometry, error);
+    TRY(config_load_obstacles(bundle, &loaded, &storage, error));
+    kgen_status status = geometry_create(&p, &loaded, geometry, error);
+    free(storage);
+    return status;
 }
 
 void kgen_lbm_geometry_destroy(kgen_lbm_geometry *geometry)
@@ -92,6 +101,7 @@ void kgen_lbm_geometry_destroy(kgen_lbm_geometry *geometry)
         if (geometry->shapes[k].where)
             formula_destroy(geometry->shapes[k].where);
         mesh_destroy(geometry->shapes[k].mesh);
+        free(geometry->shapes[k].name);
     }
     free(geometry->shapes);
     free(geometry->values);
@@ -154,6 +164,8 @@ kgen_status kgen_lbm_geometry_survey(kgen_lbm_geometry *geometry, size_t obstacl
     *survey = (kgen_lbm_survey){0};
     if (geometry->shapes[obstacle].mesh)
         TRY(mesh_survey(geometry->shapes[obstacle].mesh, survey, error));
+    survey->name = geometry->shapes[obstacle].name;
+    survey->is_mesh = geometry->shapes[obstacle].mesh != NULL;
     uint16_t *bodies = calloc(geometry->layer_cells, sizeof *bodies);
     if (!bodies)
         return no_memory_for_boundaries(error);

@@ -2,4 +2,4 @@ add_library(kgen_tools_lbm STATIC bench.c exact.c fields.c forces.c laws.c oracl
 target_link_libraries(kgen_tools_lbm PUBLIC kgen::lbm kgen_gen_lbm kgen_bench kgen_formats
                                             kgen_verify)
 target_sources(kgen_tools_lbm PRIVATE oracle_collide.c)
-target_sources(kgen_tools_lbm PRIVATE obstacle_warnings.c)
+target_sources(kgen_tools_lbm PRIVATE obstacle_warnings.c oracle_shapes.c)

@@ -9,19 +9,21 @@
 
 /* The data of a case. */
 typedef struct {
-    uint32_t size[2];
+    uint32_t size[3];
     bool own_physics; /* keeps the spec's viscosity and wall speeds, in place of seeded ones */
     bool own_size;    /* takes the size of a specialised bundle, in place of `size` */
+    size_t shapes;    /* how many of oracle_shapes.h stand in the flow, if the bundle has obstacles */
     int axis;         /* along which a profile varies */
     double slides[2]; /* of the walls at either end of that axis */
 } flow_case;
 
-/* The config of a case. Returns false on an error, and sets t->skipped if the grid has more than
+/* The config of a case, without obstacles. Returns false on an error, and sets t->skipped if the grid has more than
  * `most_cells`. */
 bool case_config(trial *t, const flow_case *c, uint64_t most_cells, kgen_lbm_config *config);
 
 /* Against the oracle and against each other: exact.c. */
 bool check_oracle(trial *t, const void *data);
+bool check_loads(trial *t, const void *data);
 bool check_schedules(trial *t, const void *data);
 bool check_drop_in(trial *t, const void *data);
 

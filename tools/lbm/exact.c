@@ -5,50 +5,173 @@
 #include <math.h>
 #include <string.h>
 
-/* Rounding the density to f32 alone costs 6e-8. A weight that is off by 0.1% costs over 1e-6. */
-static const double oracle_tolerance = 2e-7;
+enum { BODIES = KGEN_LBM_FACE_COUNT + SHAPES };
 
-static fields noise(job *j, const kgen_lbm_config *config)
+/* By the bytes of a stored value. In f32, rounding the density alone costs 6e-8, and a weight that
+ * is off by 0.1% costs over 1e-6. In f16 a population near 0.03 is rounded by up to 1.5e-5 a step. */
+static const double tolerances[] = {[2] = 2e-4, [4] = 2e-7, [8] = 1e-13};
+
+/* A formula is f32 under any storage, and so are the points at which its surface is sought. */
+static const double formula_tolerance = 2e-7;
+
+typedef struct {
+    kgen_lbm_config config;
+    shapes shapes;
+    fields start;
+} experiment;
+
+/* Returns false on an error or a skip. */
+static bool prepare(trial *t, const flow_case *c, uint64_t most_cells, experiment *e)
 {
-    fields f = fields_create(j, config->size);
-    fields_seed(&f, 2, 0.05f);
-    return f;
+    const kgen_bundle *bundle = t->bench->bundle;
+    if (!case_config(t, c, most_cells, &e->config) || t->skipped)
+        return false;
+    int axes = lbm_bundle_axes(bundle);
+    size_t count = lbm_count(bundle, "obstacles.enabled") ? c->shapes : 0;
+    e->shapes = shapes_create(t->job, axes, count, &e->config);
+    oracle_set_inlets(t->job, axes, &e->config);
+    e->start = fields_create(t->job, axes, e->config.size);
+    fields_seed(&e->start, 2, 0.05f);
+    return true;
 }
 
-static bool simulate(trial *t, const kgen_lbm_config *config, const fields *start, uint64_t steps,
-                     fields *end)
+/* All that a flow shows of itself. */
+typedef struct {
+    kgen_lbm_info info;
+    fields fields;
+    void *density, *velocity; /* in its own precision */
+    void *state;
+    kgen_lbm_load loads[BODIES];
+} outcome;
+
+/* The steps come in two parts, and neither fills every sweep. Reading between them must change
+ * nothing. */
+static kgen_status observe(job *j, kgen_lbm *flow, uint64_t steps, outcome *end, kgen_error *error)
 {
-    kgen_lbm *flow = lbm_start(t->job, t->bench, config, start);
-    bool ok = flow && lbm_advance(t->job, flow, steps, end);
+    const kgen_lbm_info *info = kgen_lbm_describe(flow);
+    end->info = *info;
+    end->fields = fields_create(j, (int)info->axes, info->size);
+    end->density = job_allocate(j, info->cells, info->real_bytes);
+    end->velocity = job_allocate(j, info->cells * info->axes, info->real_bytes);
+    end->state = job_allocate(j, info->cells, info->cell_bytes);
+    const kgen_lbm_layers all = {0, info->layers, end->density, end->velocity};
+    bool failed = kgen_lbm_step(flow, 2, error) || kgen_lbm_read_loads(flow, end->loads, error) ||
+                  kgen_lbm_step(flow, steps - 2, error) ||
+                  kgen_lbm_read_loads(flow, end->loads, error) ||
+                  kgen_lbm_read_fields(flow, end->fields.density, end->fields.velocity, error) ||
+                  kgen_lbm_read_layers(flow, &all, error) ||
+                  kgen_lbm_read_state(flow, 0, info->layers, end->state, error);
+    return failed ? error->status : KGEN_OK;
+}
+
+static bool simulate(trial *t, const experiment *e, uint64_t steps, outcome *end)
+{
+    kgen_error error;
+    *end = (outcome){0};
+    kgen_lbm *flow = lbm_start(t->job, t->bench, &e->config, &e->start);
+    if (!flow)
+        return false;
+    kgen_status status = observe(t->job, flow, steps, end, &error);
     kgen_lbm_destroy(flow);
-    return ok;
+    if (status != KGEN_OK)
+        fail_runtime(t->job, &error);
+    return status == KGEN_OK;
+}
+
+static void digest_outcome(trial *t, const outcome *end)
+{
+    fields_digest(&end->fields, &t->digest);
+    if (end->info.real_bytes == sizeof(double))
+        digest_add_bytes(&t->digest, "state", 0, end->state,
+                         end->info.cells * end->info.cell_bytes);
+}
+
+static const char *cell_name(job *j, const fields *f, size_t cell)
+{
+    return job_format(j, "cell (%zu, %zu%s)", cell % f->nx, cell / f->nx % f->ny,
+                      f->axes == 3 ? job_format(j, ", %zu", cell / f->nx / f->ny) : "");
+}
+
+static double number_at(const outcome *end, const void *numbers, size_t index)
+{
+    return end->info.real_bytes == sizeof(double) ? ((const double *)numbers)[index]
+                                                  : ((const float *)numbers)[index];
+}
+
+static bool cells_agree(job *j, const outcome *end, const oracle *o, double tolerance)
+{
+    static const char *const names[] = {"density", "x velocity", "y velocity", "z velocity"};
+    const fields *f = &end->fields;
+    uint64_t solid = 0;
+    for (size_t cell = 0; cell < f->cells; cell++) {
+        double expected[4];
+        oracle_moments(o, cell, expected);
+        solid += o->bodies[cell] >= 0;
+        for (size_t k = 0; k <= f->axes; k++) {
+            double found = k ? number_at(end, end->velocity, f->axes * cell + k - 1)
+                             : number_at(end, end->density, cell);
+            if (!(fabs(found - expected[k]) <= tolerance))
+                return fail_run(j, "the %s of %s is %.15g, but the oracle has %.15g", names[k],
+                                cell_name(j, f, cell), found, expected[k]);
+        }
+    }
+    return solid == end->info.solid_cells ||
+           fail_run(j, "%" PRIu64 " cells are solid, but the oracle has %" PRIu64,
+                    end->info.solid_cells, solid);
+}
+
+/* The errors of a body's links are independent, so their sum grows as a root. */
+static bool loads_agree(job *j, const outcome *end, oracle *o, double tolerance)
+{
+    static const char *const names[BODIES] = {"x-", "x+", "y-",         "y+",
+                                              "z-", "z+", "octahedron", "ball"};
+    oracle_load loads[BODIES];
+    oracle_loads(o, loads);
+    double longest_arm = (double)(o->size[0] + o->size[1] + o->size[2]);
+    for (int body = 0; body < BODIES; body++)
+        for (int k = 0; k < 6; k++) {
+            const kgen_lbm_load *own = &end->loads[body], *other = &loads[body].load;
+            double found = k < 3 ? own->force[k] : own->torque[k - 3];
+            double expected = k < 3 ? other->force[k] : other->torque[k - 3];
+            if (!(fabs(found - expected) <=
+                  tolerance * sqrt((double)loads[body].links) * (k < 3 ? 1 : longest_arm)))
+                return fail_run(j, "the %c %s on %s is %.15g, but the oracle has %.15g",
+                                "xyz"[k % 3], k < 3 ? "force" : "torque", names[body], found,
+                                expected);
+        }
+    return true;
+}
+
+static bool judge_by_oracle(trial *t, const flow_case *c, outcome *end)
+{
+    experiment e;
+    oracle o;
+    int steps = lbm_bundle_axes(t->bench->bundle) == 2 ? 21 : 7;
+    if (!prepare(t, c, 1 << 22, &e) ||
+        !oracle_create(t->job, t->bench->bundle, &e.config, &e.shapes, &e.start, &o) ||
+        !simulate(t, &e, (uint64_t)steps, end))
+        return false;
+    digest_outcome(t, end);
+    t->judge = "an f64 oracle";
+    for (int step = 0; step < steps; step++)
+        oracle_step(&o);
+    double tolerance = tolerances[lbm_storage_bytes(t->bench->bundle)] +
+                       (e.shapes.count > SHAPE_BALL ? formula_tolerance : 0);
+    return cells_agree(t->job, end, &o, tolerance) && loads_agree(t->job, end, &o, tolerance);
 }
 
 bool check_oracle(trial *t, const void *data)
 {
-    enum { STEPS = 21 };
-    static const char *const names[] = {"the density", "the x velocity", "the y velocity"};
-    kgen_lbm_config config;
-    if (!case_config(t, data, 1 << 22, &config) || t->skipped)
+    outcome end;
+    return judge_by_oracle(t, data, &end) || t->skipped;
+}
+
+bool check_loads(trial *t, const void *data)
+{
+    outcome end;
+    if (!judge_by_oracle(t, data, &end))
         return t->skipped != NULL;
-    fields f = noise(t->job, &config);
-    oracle o;
-    if (!oracle_create(t->job, t->bench->bundle, &config, &f, &o) ||
-        !simulate(t, &config, &f, STEPS, &f))
-        return false;
-    fields_digest(&f, &t->digest);
-    t->judge = "an f64 oracle";
-    for (int step = 0; step < STEPS; step++)
-        oracle_step(&o);
-    for (size_t cell = 0; cell < f.cells; cell++) {
-        double expected[3],
-            found[] = {f.density[cell], f.velocity[2 * cell], f.velocity[2 * cell + 1]};
-        oracle_moments(&o, cell, expected);
-        for (int k = 0; k < 3; k++)
-            if (!(fabs(found[k] - expected[k]) <= oracle_tolerance))
-                return fail_run(t->job, "%s of cell (%zu, %zu) is %.9g, but the oracle has %.9g",
-                                names[k], cell % f.nx, cell / f.nx, found[k], expected[k]);
-    }
+    digest_add_bytes(&t->digest, "loads", 0, end.loads, sizeof end.loads);
     return true;
 }
 
@@ -58,37 +181,44 @@ static bool differ(const void *these, const void *those, size_t index, size_t si
            0;
 }
 
-static bool same_bits(job *j, const fields *found, const fields *single, const char *schedule)
+static bool same_bits(job *j, const outcome *found, const outcome *single, const char *schedule)
 {
-    for (size_t cell = 0; cell < found->cells; cell++)
-        if (differ(found->density, single->density, cell, sizeof(float)) ||
-            differ(found->velocity, single->velocity, cell, 2 * sizeof(float)))
-            return fail_run(j, "under the schedule %s, cell (%zu, %zu) differs from single steps",
-                            schedule, cell % found->nx, cell / found->nx);
-    return true;
+    const kgen_lbm_info *info = &found->info;
+    const char *what = NULL;
+    for (size_t cell = 0; cell < info->cells && !what; cell++)
+        if (differ(found->density, single->density, cell, info->real_bytes) ||
+            differ(found->velocity, single->velocity, cell, (size_t)info->axes * info->real_bytes))
+            what = cell_name(j, &found->fields, cell);
+    if (!what && differ(found->state, single->state, 0, info->cells * info->cell_bytes))
+        what = "the state";
+    if (!what && differ(found->loads, single->loads, 0, sizeof found->loads))
+        what = "a load";
+    return !what || fail_run(j, "under the schedule %s, %s differs from single steps", schedule, what);
 }
 
 bool check_schedules(trial *t, const void *data)
 {
-    /* More than the deepest sweep that a spec may ask for, and a multiple of none. */
-    enum { STEPS = 19 };
-    kgen_lbm_config config;
-    if (!case_config(t, data, UINT64_MAX, &config) || t->skipped)
+    /* After the first two, more than the deepest sweep that fits, and a multiple of none. */
+    uint64_t steps = lbm_bundle_axes(t->bench->bundle) == 2 ? 19 : 9;
+    experiment e;
+    outcome single, found;
+    if (!prepare(t, data, UINT64_MAX, &e))
         return t->skipped != NULL;
-    fields start = noise(t->job, &config), single = fields_create(t->job, config.size),
-           found = fields_create(t->job, config.size);
-    const kgen_schedule *last = config.schedule = lbm_single_steps(t->bench->bundle);
-    if (!simulate(t, &config, &start, STEPS, &single))
+    const kgen_schedule *reference = e.config.schedule = lbm_single_steps(t->bench->bundle);
+    e.config.memory = KGEN_LBM_MEMORY_HIGH;
+    if (!simulate(t, &e, steps, &single))
         return false;
-    fields_digest(&single, &t->digest);
+    digest_outcome(t, &single);
     t->judge = "single steps, bit for bit";
-    config.rows_per_group = 17;
-    for (config.schedule = kgen_bundle_manifest(t->bench->bundle)->schedules;
-         config.schedule < last; config.schedule++)
-        if (kgen_program_fits(t->bench->program, config.schedule) &&
-            !(simulate(t, &config, &start, STEPS, &found) &&
-              same_bits(t->job, &found, &single, config.schedule->name)))
+    e.config.rows_per_group = e.start.axes == 2 ? 17 : 4;
+    const kgen_manifest *manifest = kgen_bundle_manifest(t->bench->bundle);
+    for (size_t k = 0; k < manifest->schedule_count; k++) {
+        const kgen_schedule *s = e.config.schedule = &manifest->schedules[k];
+        e.config.memory = lbm_streams_in_place(s) ? KGEN_LBM_MEMORY_LOW : KGEN_LBM_MEMORY_HIGH;
+        if (s != reference && kgen_program_fits(t->bench->program, s) &&
+            !(simulate(t, &e, steps, &found) && same_bits(t->job, &found, &single, s->name)))
             return false;
+    }
     return true;
 }
 
@@ -103,10 +233,10 @@ static kgen_status drop_in_step(const workbench *bench, const oracle *o, float *
         kgen_buffer_create(bench->device, bytes, &buffers[1], error))
         return error->status;
     const kgen_argument arguments[] = {kgen_pass_buffer(buffers[0]), kgen_pass_buffer(buffers[1]),
-                                       kgen_pass_f32((float)o->omega_even),
-                                       kgen_pass_i32((int32_t)o->nx),
-                                       kgen_pass_i32((int32_t)o->ny)};
-    kgen_grid grid = {{(uint32_t)(o->nx * o->ny + ITEMS - 1) / ITEMS}, {ITEMS}};
+                                       kgen_pass_f32((float)o->method.omega_even),
+                                       kgen_pass_i32((int32_t)o->size[0]),
+                                       kgen_pass_i32((int32_t)o->size[1])};
+    kgen_grid grid = {{(uint32_t)(o->cells + ITEMS - 1) / ITEMS}, {ITEMS}};
     bool failed = kgen_buffer_write(bench->stream, buffers[0], 0, populations, bytes, error) ||
                   kgen_launch(bench->stream, kernel, grid, arguments, COUNT_OF(arguments), error) ||
                   kgen_buffer_read(bench->stream, buffers[1], 0, populations, bytes, error);
@@ -116,20 +246,16 @@ static kgen_status drop_in_step(const workbench *bench, const oracle *o, float *
 
 bool check_drop_in(trial *t, const void *data)
 {
-    kgen_lbm_config config;
-    if (!case_config(t, data, UINT64_MAX, &config))
-        return false;
-    fields f = noise(t->job, &config);
+    experiment e;
     oracle o;
-    if (!oracle_create(t->job, t->bench->bundle, &config, &f, &o))
+    if (!prepare(t, data, UINT64_MAX, &e))
+        return t->skipped != NULL;
+    if (!oracle_create_plain(t->job, t->bench->bundle, &e.config, &e.start, &o))
         return false;
-    /* Whatever the spec says, this kernel is periodic and has one relaxation time. */
-    o.walls[0] = o.walls[1] = false;
-    o.omega_odd = o.omega_even;
-    size_t count = o.directions * f.cells;
+    size_t directions = (size_t)o.method.directions, count = directions * o.cells;
     float *populations = JOB_NEW(t->job, float, count);
     for (size_t k = 0; k < count; k++)
-        o.f[k] = populations[k] = (float)o.f[k];
+        o.f[k] = populations[k % directions * o.cells + k / directions] = (float)o.f[k];
 
     kgen_error error;
     kgen_buffer *buffers[2] = {NULL};
@@ -142,9 +268,11 @@ bool check_drop_in(trial *t, const void *data)
     digest_add_f32(&t->digest, "populations", 0, populations, count);
     t->judge = "an f64 oracle";
     oracle_step(&o);
-    for (size_t k = 0; k < count; k++)
-        if (!(fabs(populations[k] - o.f[k]) <= oracle_tolerance))
+    for (size_t k = 0; k < count; k++) {
+        double found = populations[k % directions * o.cells + k / directions];
+        if (!(fabs(found - o.f[k]) <= tolerances[sizeof(float)]))
             return fail_run(t->job, "population %zu of cell %zu is %.9g, but the oracle has %.9g",
-                            k / f.cells, k % f.cells, (double)populations[k], o.f[k]);
+                            k % directions, k / directions, found, o.f[k]);
+    }
     return true;
 }

@@ -7,12 +7,12 @@
 #include <kgen/lbm.h>
 
 typedef struct {
-    size_t nx, ny, cells;
-    float *density;  /* [ny][nx] */
-    float *velocity; /* [ny][nx][2] */
+    size_t axes, nx, ny, nz, cells;
+    float *density;  /* [nz][ny][nx] */
+    float *velocity; /* [nz][ny][nx][axes] */
 } fields;
 
-fields fields_create(job *j, const uint32_t size[2]);
+fields fields_create(job *j, int axes, const uint32_t size[3]);
 
 /* Noise: the density within 1% of 1, and each component of the velocity within `speed` of 0. */
 void fields_seed(fields *f, uint64_t seed, float speed);
@@ -24,9 +24,13 @@ double fields_mass(const fields *f);
 bool lbm_defaults(job *j, const kgen_bundle *bundle, kgen_lbm_config *config);
 uint64_t lbm_count(const kgen_bundle *bundle, const char *key);
 int lbm_bundle_axes(const kgen_bundle *bundle);
+int lbm_bundle_face(const kgen_bundle *bundle, int face); /* FACE_PERIODIC and so on */
 bool lbm_has_walls_across(const kgen_bundle *bundle, int axis);
+int lbm_storage_bytes(const kgen_bundle *bundle); /* 2, 4 or 8 */
 
-/* The schedule that gives each cell a work-item and takes one step a sweep. */
+bool lbm_streams_in_place(const kgen_schedule *schedule);
+
+/* The schedule that gives each cell a work-item and takes one step a sweep, on two grids. */
 const kgen_schedule *lbm_single_steps(const kgen_bundle *bundle);
 
 /* A flow at `start`, or at the config's formulas if that is NULL. The caller destroys it. */

@@ -20,7 +20,7 @@ static bool read_loads(job *j, kgen_lbm *flow, kgen_lbm_load *loads)
 static bool with_flow(trial *t, const flow_case *c, const kgen_lbm_config *config, fields *start,
                       bool (*examine)(trial *t, const flow_case *c, kgen_lbm *flow, fields *f))
 {
-    fields f = start ? *start : fields_create(t->job, config->size);
+    fields f = start ? *start : fields_create(t->job, 2, config->size);
     kgen_lbm *flow = lbm_start(t->job, t->bench, config, start);
     bool ok = flow && examine(t, c, flow, &f);
     kgen_lbm_destroy(flow);
@@ -65,7 +65,7 @@ bool check_conservation(trial *t, const void *data)
     kgen_lbm_config config;
     if (!case_config(t, data, UINT64_MAX, &config) || t->skipped)
         return t->skipped != NULL;
-    fields start = fields_create(t->job, config.size);
+    fields start = fields_create(t->job, 2, config.size);
     fields_seed(&start, 3, 0.05f);
     return with_flow(t, data, &config, &start, examine_conservation);
 }

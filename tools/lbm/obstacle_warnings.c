@@ -16,7 +16,7 @@ static const char *box_text(job *j, const double *low, const double *high, int a
     return text;
 }
 
-static void warn_of_place(job *j, const kgen_lbm_config *config, int axes, const char *name,
+static void warn_of_place(job *j, const kgen_lbm_config *config, int axes,
                           const kgen_lbm_survey *s)
 {
     double origin[3] = {0}, size[3] = {0};
@@ -34,31 +34,30 @@ static void warn_of_place(job *j, const kgen_lbm_config *config, int axes, const
         warn_input(j, NOWHERE,
                    "the obstacle %s %s: it spans %s, and the box %s; check the mesh's units, and "
                    "`scale` and `translate`",
-                   name, trouble, box_text(j, s->low, s->high, axes, config->length_unit),
+                   s->name, trouble, box_text(j, s->low, s->high, axes, config->length_unit),
                    box_text(j, origin, size, axes, config->length_unit));
 }
 
-static void warn_of_survey(job *j, const kgen_lbm_config *config, int axes, size_t index,
+static void warn_of_survey(job *j, const kgen_lbm_config *config, int axes,
                            const kgen_lbm_survey *s)
 {
-    const kgen_lbm_obstacle *o = &config->obstacles[index];
-    if (!o->where)
-        warn_of_place(j, config, axes, o->name, s);
+    if (s->is_mesh)
+        warn_of_place(j, config, axes, s);
     else if (!s->holds_a_cell)
         warn_input(j, NOWHERE,
                    "the obstacle %s holds no cell's centre, so the flow cannot feel it: `where` "
                    "must be negative inside; check its sign and its units",
-                   o->name);
+                   s->name);
     if (s->open_edges)
         warn_input(j, NOWHERE,
                    "the mesh of the obstacle %s is open along %" PRIu64 " edges: kgen has closed "
                    "its holes, so look at the solid cells, or repair the mesh",
-                   o->name, s->open_edges);
+                   s->name, s->open_edges);
     if (s->thin_share >= least_thin_share)
         warn_input(j, NOWHERE,
                    "the obstacle %s is thinner than a cell over %.0f%% of its area, where fluid "
                    "may pass through it: use smaller cells, or thicken it",
-                   o->name, 100 * s->thin_share);
+                   s->name, 100 * s->thin_share);
 }
 
 bool lbm_warn_of_obstacles(job *j, const kgen_bundle *bundle, const kgen_lbm_config *config)
@@ -72,7 +71,7 @@ bool lbm_warn_of_obstacles(job *j, const kgen_bundle *bundle, const kgen_lbm_con
         kgen_lbm_survey survey;
         status = kgen_lbm_geometry_survey(geometry, k, &survey, &error);
         if (status == KGEN_OK)
-            warn_of_survey(j, config, lbm_bundle_axes(bundle), k, &survey);
+            warn_of_survey(j, config, lbm_bundle_axes(bundle), &survey);
     }
     kgen_lbm_geometry_destroy(geometry);
     return status == KGEN_OK || fail_runtime(j, &error);

@@ -139,7 +139,7 @@ static bool solve(job *j, const workbench *bench, kgen_lbm *flow, const kgen_lbm
         return false;
     const kgen_lbm_info *info = kgen_lbm_describe(flow);
     force_log log = force_log_start(bench->bundle, streams[FORCES]);
-    fields f = fields_create(j, info->size);
+    fields f = fields_create(j, (int)info->axes, info->size);
     if (!fields_read(j, flow, &f))
         return false;
     double mass = fields_mass(&f), seconds;

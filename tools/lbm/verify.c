@@ -1,6 +1,8 @@
 /* The lbm suite. Its grids are small enough for the simulators, and the same on every device. */
 #include "tools/lbm/cases.h"
 
+#include "templates/lbm/layout.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -15,10 +17,40 @@ static bool takes_any_size(const kgen_bundle *bundle)
     return !is_specialised(bundle);
 }
 
+static bool is_flat(const kgen_bundle *bundle)
+{
+    return lbm_bundle_axes(bundle) == 2;
+}
+
+static bool is_deep(const kgen_bundle *bundle)
+{
+    return !is_flat(bundle);
+}
+
+static bool takes_any_area(const kgen_bundle *bundle)
+{
+    return takes_any_size(bundle) && is_flat(bundle);
+}
+
+static bool takes_any_volume(const kgen_bundle *bundle)
+{
+    return takes_any_size(bundle) && is_deep(bundle);
+}
+
+/* Flat, in f32, between walls or periodic faces, and driven by nothing else. */
+static bool is_plain_box(const kgen_bundle *bundle)
+{
+    for (int face = 0; face < KGEN_LBM_FACE_COUNT; face++)
+        if (lbm_bundle_face(bundle, face) > FACE_WALL)
+            return false;
+    return is_flat(bundle) && lbm_storage_bytes(bundle) == 4 &&
+           !lbm_count(bundle, "body_force.enabled") && !lbm_count(bundle, "smagorinsky.enabled");
+}
+
 static bool has_faces(const kgen_bundle *bundle, bool walls_x, bool walls_y)
 {
-    return takes_any_size(bundle) && lbm_has_walls_across(bundle, 0) == walls_x &&
-           lbm_has_walls_across(bundle, 1) == walls_y;
+    return takes_any_size(bundle) && is_plain_box(bundle) &&
+           lbm_has_walls_across(bundle, 0) == walls_x && lbm_has_walls_across(bundle, 1) == walls_y;
 }
 
 static bool is_periodic(const kgen_bundle *bundle)
@@ -45,29 +77,69 @@ static bool has_drop_in(const kgen_bundle *bundle)
     return false;
 }
 
+static double clamp(double value, double most)
+{
+    return fmin(fmax(value, -most), most);
+}
+
+/* The oracle's tolerance is that of rounding in a moderate flow. The kernels are the same in any. */
+static void moderate_physics(kgen_lbm_config *config)
+{
+    config->viscosity = fmin(config->viscosity, 0.2);
+    config->bulk_viscosity = fmin(config->bulk_viscosity, 0.2);
+    for (int axis = 0; axis < 3; axis++)
+        config->body_force[axis] = clamp(config->body_force[axis], 1e-3);
+    for (int face = 0; face < KGEN_LBM_FACE_COUNT; face++) {
+        config->outlet_density[face] = 1 + clamp(config->outlet_density[face] - 1, 0.05);
+        for (int axis = 0; axis < 3; axis++)
+            config->wall_velocity[face][axis] = clamp(config->wall_velocity[face][axis], 0.1);
+    }
+}
+
+static void seed_physics(const kgen_bundle *bundle, kgen_lbm_config *config)
+{
+    int axes = lbm_bundle_axes(bundle);
+    config->viscosity = 0.1;
+    config->bulk_viscosity = 0.15;
+    config->trt_magic = 0.1875;
+    config->smagorinsky = lbm_count(bundle, "smagorinsky.enabled") ? 0.3 : 0;
+    for (int axis = 0; axis < axes && lbm_count(bundle, "body_force.enabled"); axis++)
+        config->body_force[axis] = 1e-3 * seeded_uniform(8, axis);
+    for (int face = 0; face < 2 * axes; face++) {
+        config->outlet_density[face] = 1 + 0.02 * seeded_uniform(9, face);
+        for (int k = 1; k < axes && lbm_bundle_face(bundle, face) == FACE_WALL; k++)
+            config->wall_velocity[face][(face / 2 + k) % axes] =
+                0.1 * seeded_uniform(7, face + KGEN_LBM_FACE_COUNT * (k - 1));
+    }
+}
+
 bool case_config(trial *t, const flow_case *c, uint64_t most_cells, kgen_lbm_config *config)
 {
     const kgen_bundle *bundle = t->bench->bundle;
     if (!lbm_defaults(t->job, bundle, config))
         return false;
-    if (!c->own_size || takes_any_size(bundle))
-        memcpy(config->size, c->size, sizeof c->size);
+    uint64_t cells = 1;
+    for (int axis = 0; axis < lbm_bundle_axes(bundle); axis++) {
+        uint32_t *size = &config->size[axis];
+        if (!c->own_size || takes_any_size(bundle))
+            *size = c->size[axis];
+        for (int side = 0; side < 2 && *size == 1; side++) {
+            int kind = lbm_bundle_face(bundle, 2 * axis + side);
+            *size += kind == FACE_PRESSURE_OUTLET || kind == FACE_OPEN_OUTLET; /* it needs two */
+        }
+        cells *= *size;
+        config->initial_velocity[axis] = "0";
+    }
     config->initial_density = "1";
-    config->initial_velocity[0] = config->initial_velocity[1] = "0";
+    config->length_unit = config->speed_unit = config->density_unit = 1;
+    config->obstacles = NULL;
+    config->obstacle_count = 0;
     /* Few bands: each costs a simulator the rows that it shares with its neighbours. */
     config->rows_per_group = 24;
-    /* The oracle's tolerance is that of rounding in a moderate flow. The kernels are the same in
-     * any. */
-    config->viscosity = c->own_physics ? fmin(config->viscosity, 0.2) : 0.1;
-    config->trt_magic = c->own_physics ? config->trt_magic : 0.1875;
-    for (int face = 0; face < 4; face++) {
-        double *slide = &config->wall_velocity[face][!(face / 2)];
-        if (c->own_physics)
-            *slide = fmin(fmax(*slide, -0.1), 0.1);
-        else if (lbm_has_walls_across(bundle, face / 2))
-            *slide = 0.1 * seeded_uniform(7, face);
-    }
-    uint64_t cells = (uint64_t)config->size[0] * config->size[1];
+    if (c->own_physics)
+        moderate_physics(config);
+    else
+        seed_physics(bundle, config);
     if (cells > (kgen_device_describe(t->bench->device)->simulated ? 1 << 17 : most_cells))
         t->skipped = "the bundle is specialised for a grid that is too large to check here";
     return true;
@@ -82,13 +154,20 @@ bool case_config(trial *t, const flow_case *c, uint64_t most_cells, kgen_lbm_con
     }
 
 static const verify_case cases[] = {
-    CASE("oracle, the spec's own physics", NULL, check_oracle, .size = {32, 24},
-         .own_physics = true, .own_size = true),
-    CASE("oracle 1x1", takes_any_size, check_oracle, .size = {1, 1}),
-    CASE("oracle 2x7", takes_any_size, check_oracle, .size = {2, 7}),
-    CASE("oracle 63x65", takes_any_size, check_oracle, .size = {63, 65}),
-    CASE("oracle 257x3", takes_any_size, check_oracle, .size = {257, 3}),
-    CASE("mass and momentum", NULL, check_conservation, .size = {37, 19}, .own_size = true),
+    CASE("oracle, the spec's own physics", is_flat, check_oracle, .size = {32, 24},
+         .own_physics = true, .own_size = true, .shapes = 1),
+    CASE("oracle, the spec's own physics", is_deep, check_oracle, .size = {9, 7, 6},
+         .own_physics = true, .own_size = true, .shapes = 1),
+    CASE("oracle 1x1", takes_any_area, check_oracle, .size = {1, 1}),
+    CASE("oracle 2x7", takes_any_area, check_oracle, .size = {2, 7}, .shapes = 2),
+    CASE("oracle 63x65", takes_any_area, check_oracle, .size = {63, 65}, .shapes = 2),
+    CASE("oracle 257x3", takes_any_area, check_oracle, .size = {257, 3}, .shapes = 1),
+    CASE("oracle 1x1x1", takes_any_volume, check_oracle, .size = {1, 1, 1}),
+    CASE("oracle 2x3x7", takes_any_volume, check_oracle, .size = {2, 3, 7}, .shapes = 2),
+    CASE("oracle 33x17x5", takes_any_volume, check_oracle, .size = {33, 17, 5}, .shapes = 2),
+    CASE("oracle 131x3x2", takes_any_volume, check_oracle, .size = {131, 3, 2}, .shapes = 1),
+    CASE("loads", takes_any_size, check_loads, .size = {13, 7, 4}, .shapes = 2),
+    CASE("mass and momentum", is_plain_box, check_conservation, .size = {37, 19}, .own_size = true),
     CASE("Couette flow", is_level_channel, check_couette, .size = {3, 8}, .axis = 1,
          .slides = {0, 0.05}),
     CASE("Couette flow, both walls moving", is_level_channel, check_couette, .size = {3, 8},
@@ -97,9 +176,12 @@ static const verify_case cases[] = {
          .slides = {0.05, 0}),
     CASE("shear wave along x", is_periodic, check_shear_wave, .size = {32, 2}, .axis = 0),
     CASE("shear wave along y", is_periodic, check_shear_wave, .size = {2, 32}, .axis = 1),
-    CASE("schedules", NULL, check_schedules, .size = {251, 29}, .own_size = true),
-    CASE("schedules 1x1", takes_any_size, check_schedules, .size = {1, 1}),
-    CASE("schedules 5x2", takes_any_size, check_schedules, .size = {5, 2}),
+    CASE("schedules", is_flat, check_schedules, .size = {251, 29}, .own_size = true, .shapes = 2),
+    CASE("schedules", is_deep, check_schedules, .size = {67, 10, 7}, .own_size = true, .shapes = 2),
+    CASE("schedules 1x1", takes_any_area, check_schedules, .size = {1, 1}),
+    CASE("schedules 5x2", takes_any_area, check_schedules, .size = {5, 2}, .shapes = 1),
+    CASE("schedules 1x1x1", takes_any_volume, check_schedules, .size = {1, 1, 1}),
+    CASE("schedules 5x3x2", takes_any_volume, check_schedules, .size = {5, 3, 2}, .shapes = 1),
     CASE("drop-in", has_drop_in, check_drop_in, .size = {63, 17}),
 };
 

@@ -28,9 +28,11 @@ KGEN_API void kgen_lbm_geometry_destroy(kgen_lbm_geometry *geometry);
 KGEN_API kgen_status kgen_lbm_geometry_layer(kgen_lbm_geometry *geometry, uint32_t layer,
                                              uint16_t *bodies, kgen_error *error);
 
-/* What may be wrong with an obstacle. All but the first member are 0 for a formula. */
+/* What may be wrong with an obstacle. */
 typedef struct kgen_lbm_survey {
+    const char *name; /* lives as long as the geometry */
     bool holds_a_cell;      /* whether or not an earlier obstacle holds it too */
+    bool is_mesh; /* if not, the rest is 0 */
     double low[3], high[3]; /* the mesh's bounds */
     uint64_t open_edges;    /* round its holes, which are closed with fans of triangles */
     double thin_share;      /* of its area, where the far side is less than a cell away */

@@ -1,0 +1,31 @@
+/* The obstacles of the suite. The oracle knows them by their equations, and the flow is given one
+ * as a mesh and one as a formula. */
+#ifndef KGEN_TOOLS_LBM_ORACLE_SHAPES_H
+#define KGEN_TOOLS_LBM_ORACLE_SHAPES_H
+
+#include "gen/support/job.h"
+
+#include <kgen/lbm.h>
+
+enum { SHAPE_OCTAHEDRON, SHAPE_BALL, SHAPES };
+
+typedef struct {
+    int axes;
+    uint32_t size[3];
+    size_t count;
+    double centres[SHAPES][3], radii[SHAPES][3];
+} shapes;
+
+/* The first `count` shapes, placed so that they overlap and cross faces of the config's box. They
+ * become its obstacles. */
+shapes shapes_create(job *j, int axes, size_t count, kgen_lbm_config *config);
+
+/* The first shape that holds the cell's centre, or -1. */
+int shapes_at(const shapes *s, const long cell[3]);
+
+/* The share of a link that lies before the surface. It leads from a fluid cell to a solid one,
+ * which is a step away, perhaps through periodic faces. */
+double shapes_distance(const shapes *s, const long fluid[3], const int step[3],
+                       const long solid[3]);
+
+#endif
