@@ -201,6 +201,8 @@ static rim *rim_of(assembly *a, uint32_t vertex)
 /* A fan from the middle of each rim leaves no edge open, whatever the rim's shape. */
 static bool close_holes(assembly *a)
 {
+    /* The fan of a crack is a thin slit, which this keeps off the planes of cell centres. */
+    static const point nudge = {MESH_UNIT / 97, MESH_UNIT / 43, MESH_UNIT / 29};
     const open_edge *edges = a->open_edges.items;
     size_t count = a->open_edges.count;
     a->rims = calloc(count + 1, sizeof *a->rims); /* every end is shared by two edges or more */
@@ -229,7 +231,7 @@ static bool close_holes(assembly *a)
             return false;
         point middle;
         for (int axis = 0; axis < 3; axis++)
-            middle[axis] = (int64_t)(r->sum[axis] / r->count);
+            middle[axis] = (int64_t)(r->sum[axis] / r->count) + nudge[axis];
         bool back = edges[k].surplus > 0;
         triangle t = {{edges[k].ends[back], edges[k].ends[!back]}, .closes_a_hole = true};
         if (!number_of(&a->vertices, middle, &t.corners[2]) || !add_triangle(a, t))

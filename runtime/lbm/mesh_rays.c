@@ -228,7 +228,7 @@ static void meet_ray(const plane *p, const ray *r)
     if (t < r->from - slack || t > r->to + slack || t >= *r->nearest)
         return;
     cross(offset, r->step, turned);
-    double u = -dot(p->sides[1], turned) / approach, v = dot(p->sides[0], turned) / approach;
+    double u = dot(p->sides[1], turned) / approach, v = -dot(p->sides[0], turned) / approach;
     if (u >= -slack && v >= -slack && u + v <= 1 + slack)
         *r->nearest = t < r->from ? r->from : t > r->to ? r->to : t;
 }

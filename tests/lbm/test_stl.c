@@ -48,7 +48,7 @@ static void text_is_read_as_it_is_saved(void **state)
         "solid one line facet normal nan -1.#IND 0 outer loop vertex 1 2 3 vertex 4,5 +5. 6e0 "
         "vertex 7\t8 1.0E-001 end loop end facet " FACET "endsolid"};
     for (size_t k = 0; k < COUNT_OF(texts); k++)
-        expect(texts[k], strlen(texts[k]), 2, NULL, 0);
+        expect(texts[k], strlen(texts[k]), 2, "", 0);
 
     char shouted[512], wide[1024] = "\xff\xfe";
     size_t size = 0;
@@ -59,8 +59,8 @@ static void text_is_read_as_it_is_saved(void **state)
     }
     for (size_t k = 0; k < size; k++)
         wide[2 + 2 * k] = shouted[k];
-    expect(shouted, size, 2, NULL, 0);
-    expect(wide, 2 + 2 * size, 2, NULL, 0);
+    expect(shouted, size, 2, "", 0);
+    expect(wide, 2 + 2 * size, 2, "", 0);
 }
 
 static void bad_text_is_refused_at_its_line(void **state)
@@ -91,18 +91,18 @@ static void binary_is_told_from_text_and_checked(void **state)
     bytes[80] = 3;
     for (size_t k = 0; k < 3; k++)
         memcpy(bytes + 96 + 50 * k, corners, sizeof corners);
-    expect(bytes, SIZE, 3, NULL, 0);
+    expect(bytes, SIZE, 3, "", 0);
     memset(bytes, ' ', 80);
     for (size_t k = 0; k < 5; k++)
         bytes[k] = "solid"[k];
-    expect(bytes, SIZE, 3, NULL, 0);
-    expect(bytes, SIZE + 2, 3, NULL, 0);
+    expect(bytes, SIZE, 3, "", 0);
+    expect(bytes, SIZE + 2, 3, "", 0);
     for (size_t size = 82; size < SIZE; size++)
         expect(bytes, size, 0, size < 84 ? "too few" : "states 3 triangles", 0);
     memset(bytes + 80, 0xff, 3);
     expect(bytes, SIZE, 0, "states 16777215 triangles but holds 3", 0);
     memset(bytes + 80, 0, 3);
-    expect(bytes, SIZE, 3, NULL, 0);
+    expect(bytes, SIZE, 3, "", 0);
     memcpy(bytes + 150, &(float){NAN}, sizeof(float));
     expect(bytes, SIZE, 0, "triangle 2", 0);
 }
