@@ -14,9 +14,6 @@ const char *lbm_file_path(job *j, const spec *s, const char *path, location wher
 
 bool lbm_generate(job *j, const spec *s, module *m);
 
-/* Sets the module's schedules and kernels. */
-void lbm_describe_kernels(job *j, const spec *s, bool has_drop_in, module *m);
-
 /* What the spec compiles in. */
 int lbm_axes(const spec *s);
 int lbm_face_kind(const spec *s, int face); /* FACE_PERIODIC and so on; periodic past the axes */
@@ -26,7 +23,5 @@ bool lbm_has_smagorinsky(const spec *s);
 
 /* That the node is a list with an item for each axis. */
 bool lbm_check_vector(job *j, const spec_node *node, const char *what, int axes);
-
-enum { LBM_FIELD_ITEMS = 128 };
 
 #endif

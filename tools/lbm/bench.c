@@ -36,14 +36,17 @@ static kgen_lbm_layers create_piece(job *j, const kgen_lbm_info *info, size_t sp
 {
     uint64_t count = (1 << 18) / info->layer_cells + 1;
     size_t cells = count * info->layer_cells, real_bytes = info->real_bytes;
-    return (kgen_lbm_layers){0, (uint32_t)count, JOB_NEW(j, char, (cells + spare_numbers) * real_bytes),
+    return (kgen_lbm_layers){0, (uint32_t)count,
+                             JOB_NEW(j, char, (cells + spare_numbers) * real_bytes),
                              JOB_NEW(j, char, (cells * info->axes + spare_numbers) * real_bytes)};
 }
 
 static void fill_with_noise(void *numbers, size_t count, size_t real_bytes, double mean)
 {
     for (size_t k = 0; k < count; k++) {
-        double noise = mean + 0.02 * (0x1p-64 * (double)XXH3_64bits_withSeed(&k, sizeof k, (uint64_t)mean) - 0.5);
+        double noise =
+            mean +
+            0.02 * (0x1p-64 * (double)XXH3_64bits_withSeed(&k, sizeof k, (uint64_t)mean) - 0.5);
         if (real_bytes == sizeof(double))
             ((double *)numbers)[k] = noise;
         else
@@ -124,22 +127,29 @@ static double mlups(const timing *t)
     return 1e-6 * (double)t->info.cells * (double)t->steps / t->seconds;
 }
 
-/* Inlets and outlets change the mass, and so does interpolated bounce-back, a little. */
-static bool check_mass(job *j, const kgen_bundle *bundle, const kgen_lbm_config *config, const timing *t)
+static bool mentions(const kgen_bundle *bundle, const char *key, const char *word)
 {
-    physics p;
-    kgen_error error;
-    if (physics_derive(bundle, config, &p, &error))
-        return fail_runtime(j, &error);
-    bool closed = !p.has_obstacles;
-    for (int face = 0; face < KGEN_LBM_FACE_COUNT; face++)
-        closed &= p.faces[face] == FACE_PERIODIC || p.faces[face] == FACE_WALL || p.faces[face] == FACE_SLIP;
-    return t->mass_drift < (!closed ? 0.5 : p.value_bytes == 2 ? 1e-4 : 1e-6) ||
+    const kgen_parameter *p = kgen_bundle_parameter(bundle, key, KGEN_PARAMETER_TEXTS, 1);
+    return p && strstr(p->texts[0], word);
+}
+
+/* An outlet changes the mass, and so does interpolated bounce-back, a little. */
+static bool check_mass(job *j, const kgen_bundle *bundle, const timing *t)
+{
+    bool closed = t->info.solid_cells == 0;
+    for (int face = 0; face < KGEN_LBM_FACE_COUNT; face++) {
+        const char *key = job_format(j, "boundaries.%c%c", "xyz"[face / 2], "-+"[face % 2]);
+        closed &= !mentions(bundle, key, "outlet") && !mentions(bundle, key, "inlet");
+    }
+    double most = mentions(bundle, "storage", "f16") ? 1e-4 : 1e-6;
+    return t->mass_drift < (closed ? most : 0.5) ||
            fail_run(j, "the timed flow's mass drifted by %g", t->mass_drift);
 }
 
-/* Single steps between two grids or, where those do not fit, in place in bands of another height. */
-static bool choose_reference(job *j, const workbench *bench, const kgen_lbm_info *timed, kgen_lbm_config *config)
+/* Single steps between two grids or, where those do not fit, in place in bands of another height.
+ */
+static bool choose_reference(job *j, const workbench *bench, const kgen_lbm_info *timed,
+                             kgen_lbm_config *config)
 {
     kgen_memory_use use;
     kgen_error error;
@@ -156,11 +166,12 @@ static bool measure(job *j, const workbench *bench, double copy_bytes_per_second
     kgen_lbm_config config;
     timing tuned = {0};
     if (!lbm_defaults(j, bench->bundle, &config) || !time_config(j, bench, &config, &tuned) ||
-        !check_mass(j, bench->bundle, &config, &tuned))
+        !check_mass(j, bench->bundle, &tuned))
         return false;
     const char *name = lbm_case_name(j, bench->bundle, &config);
     timing single = {.steps = tuned.steps};
-    if (!choose_reference(j, bench, &tuned.info, &config) || !time_config(j, bench, &config, &single))
+    if (!choose_reference(j, bench, &tuned.info, &config) ||
+        !time_config(j, bench, &config, &single))
         return false;
     if (tuned.digest != single.digest)
         return fail_run(j, "the timed flow differs from the same flow in single steps");
@@ -176,20 +187,27 @@ static bool measure(job *j, const workbench *bench, double copy_bytes_per_second
         .bytes_per_second = 1e6 * mlups(&tuned) * update_bytes / info->steps_per_sweep,
         .working_bytes = info->device_bytes,
         .work = info->cells,
-        .details = json_pack("{ss si sf sf sf}", "schedule", info->schedule->name, "steps_per_sweep",
-                             (int)info->steps_per_sweep, "single_step_rate", mlups(&single),
-                             "bytes_per_cell", (double)info->device_bytes / cells,
+        .details = json_pack("{ss si sf sf sf}", "schedule", info->schedule->name,
+                             "steps_per_sweep", (int)info->steps_per_sweep, "single_step_rate",
+                             mlups(&single), "bytes_per_cell", (double)info->device_bytes / cells,
                              "list_bytes_per_cell", (double)info->list_bytes / cells),
     };
     return true;
 }
 
-#define CAVITY_3D "boundaries={x-: wall, x+: wall, y-: wall, y+: {wall: [0.1, 0, 0]}, z-: wall, z+: wall}"
-#define CHANNEL_3D \
-    "boundaries={x-: {inlet: [0.05, 0, 0]}, x+: pressure_outlet, y-: wall, y+: wall, z-: wall, z+: wall}", \
+#define CAVITY_3D \
+    "boundaries={x-: wall, x+: wall, y-: wall, y+: {wall: [0.1, 0, 0]}, z-: wall, z+: wall}"
+#define CHANNEL_3D                                                                               \
+    "boundaries={x-: {inlet: [0.05, 0, 0]}, x+: pressure_outlet, y-: wall, y+: wall, z-: wall, " \
+    "z+: wall}",                                                                                 \
         "obstacles={ball: {where: '(x - nx/3)^2 + (y - ny/2)^2 + (z - nz/2)^2 - (ny/8)^2'}}"
-#define D3Q19(name, size, ...) \
-    {"lbm-" name "-" #size "-cubed", KGEN_CLASS_ANY_GPU, {"lattice=D3Q19", "size=[" #size ", " #size ", " #size "]", __VA_ARGS__}}
+#define D3Q19(name, size, ...)                                                     \
+    {                                                                              \
+        "lbm-" name "-" #size "-cubed", KGEN_CLASS_ANY_GPU,                        \
+        {                                                                          \
+            "lattice=D3Q19", "size=[" #size ", " #size ", " #size "]", __VA_ARGS__ \
+        }                                                                          \
+    }
 #define BOTH_SIZES(name, ...) D3Q19(name, 256, __VA_ARGS__), D3Q19(name, 512, __VA_ARGS__)
 
 static const preset_variant variants[] = {
