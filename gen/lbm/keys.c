@@ -74,7 +74,7 @@ static const spec_key keys[] = {
      .help = "kinematic, for mrt and cumulant, where it damps sound; 0 relaxes at a rate of 1"},
     {"trt_magic", KEY_REAL, .fallback = "3/16", .least = KGEN_LBM_LEAST_MAGIC,
      .most = KGEN_LBM_MOST_MAGIC,
-     .help = "(1/omega_even - 1/2)(1/omega_odd - 1/2) for trt and mrt; 3/16 puts walls exactly "
+     .help = "(1/omega_even - 1/2)(1/omega_odd - 1/2) for trt; 3/16 puts walls exactly "
              "halfway"},
     {"smagorinsky", KEY_CUSTOM, .fallback = "none", .most = KGEN_LBM_MOST_SMAGORINSKY,
      .read = read_smagorinsky, .shape = "none|number",

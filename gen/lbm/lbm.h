@@ -10,6 +10,9 @@ extern const gen_family lbm_generator;
  * working folder if a setting names it. */
 const char *lbm_file_path(job *j, const spec *s, const char *path, location where);
 
+/* Moves the standing error about such a file to the key that names it. Returns false. */
+bool lbm_blame_key(job *j, location where);
+
 /* Between the files of this folder: */
 
 bool lbm_generate(job *j, const spec *s, module *m);

@@ -87,13 +87,8 @@ static bool read_mesh(job *j, const spec *s, const spec_node *node, const char *
     if (node->kind != NODE_SCALAR || !*node->text)
         return node_mismatch(j, node, what, "the path of an STL file");
     stl_mesh mesh;
-    if (!stl_read(j, lbm_file_path(j, s, node->text, node->where), &mesh)) {
-        if (j->error.where.line == 0 && j->error.where.file) {
-            j->error.cause = job_format(j, "%s: %s", j->error.where.file, j->error.cause);
-            j->error.where = node->where;
-        }
-        return advise(j, "a path is relative to the spec, or in --set to the working folder");
-    }
+    if (!stl_read(j, lbm_file_path(j, s, node->text, node->where), &mesh))
+        return lbm_blame_key(j, node->where);
     o->where = "";
     o->file = node->text;
     o->corners = job_copy(j, mesh.corners, 9 * mesh.count * sizeof(double));

@@ -110,6 +110,16 @@ const char *lbm_file_path(job *j, const spec *s, const char *path, location wher
     return job_format(j, "%.*s/%s", (int)(slash - s->file), s->file, path);
 }
 
+bool lbm_blame_key(job *j, location where)
+{
+    if (j->error.where.line > 0 || where.line == 0)
+        return false;
+    if (j->error.where.file)
+        j->error.cause = job_format(j, "%s: %s", j->error.where.file, j->error.cause);
+    j->error.where = where;
+    return advise(j, "a path is relative to the spec, or in --set to the working folder");
+}
+
 const char *const *coordinate_names(const spec *s)
 {
     static const char *const plane[] = {KGEN_LBM_FORMULA_NAMES, NULL};

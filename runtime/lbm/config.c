@@ -80,8 +80,8 @@ static void place_corners(const double *transform, double cell, const double *fr
             *to++ = (row[0] * corner[0] + row[1] * corner[1] + row[2] * corner[2] + row[3]) / cell;
 }
 
-kgen_status config_load_obstacles(const kgen_bundle *bundle, kgen_lbm_config *config,
-                                  void **storage, kgen_error *error)
+kgen_status kgen_lbm_load_obstacles(const kgen_bundle *bundle, kgen_lbm_config *config,
+                                    void **storage, kgen_error *error)
 {
     size_t count = config->obstacle_count;
     *storage = NULL;

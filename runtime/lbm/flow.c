@@ -71,7 +71,7 @@ kgen_status kgen_lbm_create(kgen_program *program, kgen_stream *stream,
     made->ranks = own.ranks && own.ranks->count > 1 ? own.ranks : NULL;
     void *obstacles = NULL;
     kgen_status status =
-        config_load_obstacles(kgen_program_bundle(program), &own, &obstacles, error);
+        kgen_lbm_load_obstacles(kgen_program_bundle(program), &own, &obstacles, error);
     if (status == KGEN_OK)
         status = set_up(made, &own, error);
     free(obstacles);

@@ -87,7 +87,7 @@ kgen_status kgen_lbm_geometry_create(const kgen_bundle *bundle, const kgen_lbm_c
     void *storage;
     *geometry = NULL;
     TRY(physics_derive(bundle, config, &p, error));
-    TRY(config_load_obstacles(bundle, &loaded, &storage, error));
+    TRY(kgen_lbm_load_obstacles(bundle, &loaded, &storage, error));
     kgen_status status = geometry_create(&p, &loaded, geometry, error);
     free(storage);
     return status;

@@ -130,8 +130,7 @@ static void derive_settings(const required *r, const kgen_lbm_config *config, ph
 {
     /* Relaxation times, each less a half. */
     double even = config->viscosity / p->sound_speed_squared;
-    bool has_magic = strcmp(r->collision, "trt") == 0 || strcmp(r->collision, "mrt") == 0;
-    double odd = has_magic ? config->trt_magic / even : even;
+    double odd = strcmp(r->collision, "trt") == 0 ? config->trt_magic / even : even;
     double bulk = config->bulk_viscosity * p->axes / (2 * p->sound_speed_squared);
     p->settings[SETTING_OMEGA_EVEN] = 1 / (even + 0.5);
     p->settings[SETTING_OMEGA_ODD] = 1 / (odd + 0.5);

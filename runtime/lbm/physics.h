@@ -35,9 +35,4 @@ typedef struct {
 kgen_status physics_derive(const kgen_bundle *bundle, const kgen_lbm_config *config,
                            physics *derived, kgen_error *error);
 
-/* Gives a config that asks for the bundle's obstacles those obstacles, in cells, and leaves any
- * other alone. The caller frees *storage, which may be NULL, when done with the config. */
-kgen_status config_load_obstacles(const kgen_bundle *bundle, kgen_lbm_config *config,
-                                  void **storage, kgen_error *error);
-
 #endif

@@ -7,7 +7,7 @@ target_link_libraries(kgen_formats PUBLIC kgen_support PkgConfig::JANSSON PRIVAT
 find_library(KGEN_CSV_LIBRARY csv REQUIRED)
 add_library(
   kgen_tables STATIC csv_layout.c csv_number.c csv_reader.c csv_scanner.c decimal.c input.c
-                     npy_header.c npy_reader.c table_reader.c table_writer.c timestamp.c)
+                     npy_array.c npy_header.c npy_reader.c table_reader.c table_writer.c timestamp.c)
 target_link_libraries(kgen_tables PUBLIC kgen_formats PRIVATE kgen_spec ${KGEN_CSV_LIBRARY} m)
 
 add_library(kgen_conllu STATIC conllu.c)

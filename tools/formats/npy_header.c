@@ -153,7 +153,7 @@ static const char *read_text(job *j, input *in, size_t *data_offset)
 
 bool npy_header_read(job *j, input *in, npy_header *header)
 {
-    *header = (npy_header){.shape = {1, 1}};
+    *header = (npy_header){.shape = {1, 1, 1, 1}};
     parser p = {j, {.file = in->name}, read_text(j, in, &header->data_offset), header};
     if (p.at && read_dictionary(&p))
         return true;

@@ -32,24 +32,11 @@ static bool is_number(const npy_field *field)
     return strchr("iub", field->kind) && (bytes == 1 || bytes == 2 || bytes == 4 || bytes == 8);
 }
 
-/* The element's bits, at the top of a word. */
-static uint64_t load(const char *at, size_t bytes, bool big_endian)
-{
-    uint64_t word = 0;
-    if (bytes == sizeof(double))
-        memcpy(&word, at, sizeof(double));
-    else if (bytes == sizeof(float))
-        memcpy(&word, at, sizeof(float));
-    else
-        memcpy(&word, at, bytes);
-    return big_endian ? __builtin_bswap64(word) : word << (64 - 8 * bytes);
-}
-
 static void convert(npy_reader *r, npy_field field, size_t rows, const char *at, float *values)
 {
     size_t spare_bits = 64 - 8 * field.bytes;
     for (size_t i = 0; i < rows; i++, at += r->step) {
-        uint64_t word = load(at, field.bytes, field.big_endian);
+        uint64_t word = npy_field_bits(at, field.bytes, field.big_endian);
         if (field.kind == 'i') {
             values[i] = (float)((int64_t)word >> spare_bits);
         } else if (field.kind != 'f') {

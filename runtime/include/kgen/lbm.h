@@ -125,6 +125,11 @@ typedef struct kgen_lbm_info {
 KGEN_API kgen_status kgen_lbm_defaults(const kgen_bundle *bundle, kgen_lbm_config *config,
                                        kgen_error *error);
 
+/* For a config that asks for the bundle's obstacles, points it to them, in cells; leaves any other
+ * alone. A flow does this by itself. The caller gives *storage to free() when done with them. */
+KGEN_API kgen_status kgen_lbm_load_obstacles(const kgen_bundle *bundle, kgen_lbm_config *config,
+                                             void **storage, kgen_error *error);
+
 /* Makes a flow at equilibrium with the initial fields, and waits for the stream. A NULL config
  * means the defaults. The program and the stream must outlive *flow, which the caller destroys.
  * Fails with KGEN_ERROR_ARGUMENT, naming the member, for a value that cannot be simulated, and with
