@@ -3,5 +3,5 @@ target_link_libraries(kgen_tools_lbm PUBLIC kgen::lbm kgen_gen_lbm kgen_bench kg
                                             kgen_verify)
 target_sources(kgen_tools_lbm PRIVATE oracle_collide.c)
 target_sources(kgen_tools_lbm PRIVATE obstacle_warnings.c oracle_shapes.c)
-target_sources(kgen_tools_lbm PRIVATE case.c initial.c)
+target_sources(kgen_tools_lbm PRIVATE case.c dry_run.c initial.c regime.c)
 target_link_libraries(kgen_tools_lbm PRIVATE kgen_tables)
