@@ -158,13 +158,14 @@ static void add_parameters(job *j, spec *s, const lattice *lat, const spec_node 
     size_t count = (size_t)lat->count;
     const kgen_parameter parameters[] = {
         {"lattice", KGEN_PARAMETER_TEXTS, true, 1, .texts = &name},
-        {"lattice.axes", KGEN_PARAMETER_INTEGERS, true, 1, .integers = &axes},
         {"lattice.velocities", KGEN_PARAMETER_INTEGERS, true, (size_t)axes * count,
          .integers = velocities},
         {"lattice.weights", KGEN_PARAMETER_INTEGERS, true, 2 * count, .integers = *weights},
         {"lattice.sound_speed_squared", KGEN_PARAMETER_REALS, true, 1, .reals = &cs2},
+        {"lattice.axes", KGEN_PARAMETER_INTEGERS, true, 1, .integers = &axes},
     };
-    for (size_t k = 0; k < COUNT_OF(parameters); k++)
+    /* Saved digests know a lattice by all its parameters, and two axes were never stated. */
+    for (size_t k = 0; k < COUNT_OF(parameters) - (axes == 2); k++)
         spec_add(j, s, parameters[k], origin);
 }
 
