@@ -17,6 +17,8 @@ typedef struct {
     double slides[2]; /* of the walls at either end of that axis */
 } flow_case;
 
+bool lbm_is_specialised(const kgen_bundle *bundle); /* for one size */
+
 /* The config of a case, without obstacles. Returns false on an error, and sets t->skipped if the grid has more than
  * `most_cells`. */
 bool case_config(trial *t, const flow_case *c, uint64_t most_cells, kgen_lbm_config *config);
@@ -26,10 +28,5 @@ bool check_oracle(trial *t, const void *data);
 bool check_loads(trial *t, const void *data);
 bool check_schedules(trial *t, const void *data);
 bool check_drop_in(trial *t, const void *data);
-
-/* Against physics: laws.c. */
-bool check_conservation(trial *t, const void *data);
-bool check_couette(trial *t, const void *data);
-bool check_shear_wave(trial *t, const void *data);
 
 #endif

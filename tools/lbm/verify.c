@@ -1,12 +1,12 @@
 /* The lbm suite. Its grids are small enough for the simulators, and the same on every device. */
-#include "tools/lbm/cases.h"
+#include "tools/lbm/laws.h"
 
 #include "templates/lbm/layout.h"
 
 #include <math.h>
 #include <string.h>
 
-static bool is_specialised(const kgen_bundle *bundle)
+bool lbm_is_specialised(const kgen_bundle *bundle)
 {
     const kgen_parameter *size = kgen_bundle_parameter(bundle, "size", KGEN_PARAMETER_INTEGERS, 2);
     return size && size->compiled;
@@ -14,7 +14,7 @@ static bool is_specialised(const kgen_bundle *bundle)
 
 static bool takes_any_size(const kgen_bundle *bundle)
 {
-    return !is_specialised(bundle);
+    return !lbm_is_specialised(bundle);
 }
 
 static bool is_flat(const kgen_bundle *bundle)
@@ -37,37 +37,6 @@ static bool takes_any_volume(const kgen_bundle *bundle)
     return takes_any_size(bundle) && is_deep(bundle);
 }
 
-/* Flat, in f32, between walls or periodic faces, and driven by nothing else. */
-static bool is_plain_box(const kgen_bundle *bundle)
-{
-    for (int face = 0; face < KGEN_LBM_FACE_COUNT; face++)
-        if (lbm_bundle_face(bundle, face) > FACE_WALL)
-            return false;
-    return is_flat(bundle) && lbm_storage_bytes(bundle) == 4 &&
-           !lbm_count(bundle, "body_force.enabled") && !lbm_count(bundle, "smagorinsky.enabled");
-}
-
-static bool has_faces(const kgen_bundle *bundle, bool walls_x, bool walls_y)
-{
-    return takes_any_size(bundle) && is_plain_box(bundle) &&
-           lbm_has_walls_across(bundle, 0) == walls_x && lbm_has_walls_across(bundle, 1) == walls_y;
-}
-
-static bool is_periodic(const kgen_bundle *bundle)
-{
-    return has_faces(bundle, false, false);
-}
-
-static bool is_upright_channel(const kgen_bundle *bundle)
-{
-    return has_faces(bundle, true, false);
-}
-
-static bool is_level_channel(const kgen_bundle *bundle)
-{
-    return has_faces(bundle, false, true);
-}
-
 static bool has_drop_in(const kgen_bundle *bundle)
 {
     const kgen_manifest *manifest = kgen_bundle_manifest(bundle);
@@ -82,7 +51,8 @@ static double clamp(double value, double most)
     return fmin(fmax(value, -most), most);
 }
 
-/* The oracle's tolerance is that of rounding in a moderate flow. The kernels are the same in any. */
+/* The oracle's tolerance is that of rounding in a moderate flow. The kernels are the same in any.
+ */
 static void moderate_physics(kgen_lbm_config *config)
 {
     config->viscosity = fmin(config->viscosity, 0.2);
@@ -167,15 +137,25 @@ static const verify_case cases[] = {
     CASE("oracle 33x17x5", takes_any_volume, check_oracle, .size = {33, 17, 5}, .shapes = 2),
     CASE("oracle 131x3x2", takes_any_volume, check_oracle, .size = {131, 3, 2}, .shapes = 1),
     CASE("loads", takes_any_size, check_loads, .size = {13, 7, 4}, .shapes = 2),
-    CASE("mass and momentum", is_plain_box, check_conservation, .size = {37, 19}, .own_size = true),
-    CASE("Couette flow", is_level_channel, check_couette, .size = {3, 8}, .axis = 1,
+    CASE("mass and momentum", is_closed, check_conservation, .size = {37, 19, 3}, .own_size = true),
+    CASE("Couette flow", is_channel_across_y, check_couette, .size = {3, 8, 2}, .axis = 1,
          .slides = {0, 0.05}),
-    CASE("Couette flow, both walls moving", is_level_channel, check_couette, .size = {3, 8},
+    CASE("Couette flow, both walls moving", is_channel_across_y, check_couette, .size = {3, 8, 2},
          .axis = 1, .slides = {-0.025, 0.025}),
-    CASE("Couette flow, upright", is_upright_channel, check_couette, .size = {8, 3}, .axis = 0,
+    CASE("Couette flow, upright", is_channel_across_x, check_couette, .size = {8, 3, 2}, .axis = 0,
          .slides = {0.05, 0}),
-    CASE("shear wave along x", is_periodic, check_shear_wave, .size = {32, 2}, .axis = 0),
-    CASE("shear wave along y", is_periodic, check_shear_wave, .size = {2, 32}, .axis = 1),
+    CASE("Couette flow across z", is_channel_across_z, check_couette, .size = {3, 2, 8}, .axis = 2,
+         .slides = {0.025, -0.025}),
+    CASE("Poiseuille flow across x", is_forced_channel_across_x, check_poiseuille,
+         .size = {8, 3, 2}, .axis = 0),
+    CASE("Poiseuille flow across y", is_forced_channel_across_y, check_poiseuille,
+         .size = {3, 8, 2}, .axis = 1),
+    CASE("Poiseuille flow across z", is_forced_channel_across_z, check_poiseuille,
+         .size = {3, 2, 8}, .axis = 2),
+    CASE("shear wave along x", repeats_along_x, check_shear_wave, .size = {32, 2, 1}, .axis = 0),
+    CASE("shear wave along y", repeats_along_y, check_shear_wave, .size = {2, 32, 1}, .axis = 1),
+    CASE("shear wave along z", repeats_along_z, check_shear_wave, .size = {2, 1, 32}, .axis = 2),
+    CASE("sound wave", repeats_along_x, check_sound_wave, .size = {48, 1, 1}, .axis = 0),
     CASE("schedules", is_flat, check_schedules, .size = {251, 29}, .own_size = true, .shapes = 2),
     CASE("schedules", is_deep, check_schedules, .size = {67, 10, 7}, .own_size = true, .shapes = 2),
     CASE("schedules 1x1", takes_any_area, check_schedules, .size = {1, 1}),
