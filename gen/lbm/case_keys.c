@@ -135,7 +135,7 @@ bool read_initial_density(job *j, spec *s, const spec_key *key, const spec_node 
         return false;
     add_texts(j, s, key->name, NULL, is_formula ? &node->text : &(const char *){"1"}, 1, node);
     if (!is_formula)
-        add_integers(j, s, key->name, "at_rest", &(int64_t){1}, 1, node);
+        add_integers(j, s, "initial", "at_rest", &(int64_t){1}, 1, node);
     return true;
 }
 

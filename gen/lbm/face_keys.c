@@ -38,6 +38,12 @@ static bool read_wall(job *j, spec *s, const char *face, const spec_node *node)
     return true;
 }
 
+/* Saved digests know a periodic face by its wall velocity of 0 too. */
+static bool read_periodic(job *j, spec *s, const char *face, const spec_node *node)
+{
+    return read_nothing(j, s, face, node) && read_wall(j, s, face, node);
+}
+
 static bool read_inlet(job *j, spec *s, const char *face, const spec_node *node)
 {
     const char *texts[3];
@@ -74,7 +80,7 @@ static bool read_outlet(job *j, spec *s, const char *face, const spec_node *node
 }
 
 static detail_reader *const detail_readers[] = {
-    [FACE_PERIODIC] = read_nothing,   [FACE_WALL] = read_wall,
+    [FACE_PERIODIC] = read_periodic,  [FACE_WALL] = read_wall,
     [FACE_INLET] = read_inlet,        [FACE_PRESSURE_OUTLET] = read_outlet,
     [FACE_OPEN_OUTLET] = read_outlet, [FACE_SLIP] = read_nothing};
 

@@ -186,7 +186,7 @@ bool lbm_complete(job *j, spec *s)
             !derive_intervals(j, s, scales[1]))
             return false;
     }
-    if (spec_parameter(s, "initial.density.at_rest"))
+    if (spec_parameter(s, "initial.at_rest"))
         *(const char **)spec_parameter(s, "initial.density")->texts =
             job_format(j, "%.9g", (double)(float)scales[2]);
     put_reals(j, s, "scales", scales, COUNT_OF(scales));
