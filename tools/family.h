@@ -3,6 +3,7 @@
 #define KGEN_TOOLS_FAMILY_H
 
 #include "gen/family.h"
+#include "tools/mpi/ranks.h"
 #include "tools/verify/digest.h"
 
 #include <jansson.h>
@@ -36,6 +37,7 @@ typedef struct {
     const char *state;          /* --state, or NULL */
     const char *const *options; /* the value of each of the family's run_options, or NULL */
     bool json;                  /* standard output is the report's, and no place for results */
+    rank_group *ranks;          /* only rank 0's results count */
     /* From the family's `prepare`. */
     const char **settings; /* as for --set, and applied after the user's */
     size_t setting_count;
@@ -55,6 +57,7 @@ typedef struct {
     /* The rest is optional. */
     const struct bench_suite *tune; /* what `kgen tune` times, if not the same as `bench` */
     bool keeps_state; /* takes --state; tools/formats/state.h reads and writes the file */
+    bool takes_ranks; /* several, under mpirun */
     const run_option *run_options;
     size_t run_option_count;
     /* Looks at the inputs before anything is generated. A bundle is fixed, and takes no settings.

@@ -23,17 +23,24 @@ static void write_npy(job *j, char **words, size_t count, const void *data)
     npy_write(stdout, (npy_type)number(words[0]), shape, count - 1, data);
 }
 
-static void write_vti(job *j, char **words, size_t count, const float *data)
+/* Each field goes out in two parts, the later first, to a file that can seek. */
+static void write_vti(char **words, size_t count, const float *data)
 {
-    size_t size[3] = {number(words[0]), number(words[1]), number(words[2])};
-    vti_field *fields = NULL;
-    size_t field_count = 0;
-    for (size_t i = 3; i < count; i += 2) {
-        size_t components = number(words[i + 1]);
-        JOB_APPEND(j, fields, field_count, (vti_field){words[i], components, data});
-        data += components * size[0] * size[1] * size[2];
+    vti_file file = {
+        tmpfile(), {number(words[0]), number(words[1]), number(words[2])}, .spacing = 1};
+    for (size_t i = 3; i < count; i += 2)
+        file.fields[file.field_count++] = (vti_field){words[i], number(words[i + 1]), NPY_F32};
+    vti_start(&file);
+    size_t cells = file.size[0] * file.size[1] * file.size[2], half = cells / 2;
+    for (size_t i = 0; i < file.field_count; i++) {
+        vti_write_cells(&file, i, half, cells - half, data + half * file.fields[i].components);
+        vti_write_cells(&file, i, 0, half, data);
+        data += cells * file.fields[i].components;
     }
-    vti_write(stdout, size, fields, field_count);
+    if (fseek(file.stream, 0, SEEK_SET) == 0)
+        for (int byte; (byte = fgetc(file.stream)) != EOF;)
+            putchar(byte);
+    fclose(file.stream);
 }
 
 int main(int argc, char **argv)
@@ -45,7 +52,7 @@ int main(int argc, char **argv)
     if (strcmp(argv[1], "npy") == 0)
         write_npy(&j, argv + 2, argc - 2, input.data);
     else if (strcmp(argv[1], "vti") == 0)
-        write_vti(&j, argv + 2, argc - 2, input.data);
+        write_vti(argv + 2, argc - 2, input.data);
     else
         png_write_field(&j, stdout, input.data, number(argv[2]), number(argv[3]),
                         strtof(argv[4], NULL));

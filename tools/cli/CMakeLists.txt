@@ -1,7 +1,8 @@
 # All but the table of families, so that a test can bring its own.
 add_library(kgen_cli OBJECT commands.c depfile.c family_options.c generate.c guard.c help.c lists.c main.c manual.c options.c
                             run.c)
-target_link_libraries(kgen_cli PUBLIC kgen_subject kgen_verify kgen_bench kgen_tune kgen_formats)
+target_link_libraries(kgen_cli PUBLIC kgen_subject kgen_verify kgen_bench kgen_tune kgen_formats
+                                      kgen_ranks)
 
 add_executable(kgen families.c)
 set_target_properties(kgen PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${KGEN_PROGRAM_DIR})

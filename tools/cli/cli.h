@@ -51,6 +51,7 @@ typedef struct {
     word_list family_options, family_values; /* side by side: those of `run` that families own */
     /* With --json, a command fills this and prints nothing. Else it is NULL. */
     json_t *report;
+    rank_group *ranks;
 } invocation;
 
 /* Reads to the end even after an error, so that --json is never missed. */

@@ -14,6 +14,7 @@ typedef struct {
     job job;      /* first, so that its address is the program's */
     FILE *output; /* the real standard output */
     invocation call;
+    rank_group ranks;
 } program;
 
 static void print_warning(const diagnostic *warning)
@@ -62,6 +63,11 @@ static bool perform(program *p, int count, char **arguments)
     job *j = &p->job;
     invocation *call = &p->call;
     bool parsed = invocation_parse(j, count, arguments, call);
+    call->ranks = &p->ranks;
+    if (call->command && call->command->run == command_run && !ranks_start(j, call->ranks))
+        parsed = false;
+    if (p->ranks.rank > 0)
+        j->warn = NULL;
     if (call->values[OPTION_JSON].count > 0) {
         if (!reserve_output(p))
             return false;
@@ -70,9 +76,9 @@ static bool perform(program *p, int count, char **arguments)
     if (!parsed)
         return false;
     if (call->values[OPTION_HELP].count > 0)
-        return show_help(j, call);
+        return p->ranks.rank > 0 || show_help(j, call);
     if (call->values[OPTION_VERSION].count > 0)
-        return show_version(call);
+        return p->ranks.rank > 0 || show_version(call);
     return call->command->run(j, call);
 }
 
@@ -92,7 +98,9 @@ static void finish_output(program *p, bool ok)
 
 int main(int count, char **arguments)
 {
-    program p = {.job = {.warn = print_warning, .exhausted = end_without_memory}, .output = stdout};
+    program p = {.job = {.warn = print_warning, .exhausted = end_without_memory},
+                 .output = stdout,
+                 .ranks = ONE_RANK};
     job *j = &p.job;
     guard_staged_files(j);
     setenv("KGEN_SIMULATORS", path_beside_program(j, "../lib/kgen/simulators"), false);
@@ -101,11 +109,15 @@ int main(int count, char **arguments)
     if (!ok) /* stands only if the command recorded no cause, and keeps the status from being 0 */
         fail_run(j, "the command failed");
     files_discard(j);
-    finish_output(&p, ok);
+    ranks_conclude(j, &p.ranks);
+    if (p.ranks.rank == 0)
+        finish_output(&p, j->error.kind == FAULT_NONE);
+    json_decref(p.call.report);
 
     fault_kind status = j->error.kind;
-    if (status != FAULT_NONE)
+    if (status != FAULT_NONE && p.ranks.rank == 0)
         diagnostic_print(&j->error, stderr);
+    ranks_finish(&p.ranks);
     guard_staged_files(NULL);
     job_finish(j);
     return (int)status;

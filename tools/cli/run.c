@@ -49,8 +49,8 @@ static bool named_device(job *j, const invocation *call, const char **name)
     word_list names = {0};
     if (!named_devices(j, call, &names))
         return false;
-    *name = names.count ? names.items[0] : NULL;
-    if (names.count <= 1)
+    *name = ranks_device(j, call->ranks, names.items, names.count);
+    if (names.count <= 1 || call->ranks->count > 1)
         return true;
     fail_input(j, NOWHERE, "`kgen %s` uses one device, but %zu are named", call->command->name,
                names.count);
@@ -61,9 +61,13 @@ static bool named_device(job *j, const invocation *call, const char **name)
 
 static bool run_on(job *j, const subject *s, kgen_device *device, run_request *request)
 {
-    kgen_bundle *bundle = subject_open_for(j, s, device);
+    /* One rank of each machine fills the cache for the others. */
+    bool leads = request->ranks->rank_on_machine == 0;
+    bool ok = leads || ranks_meet(j, request->ranks);
+    kgen_bundle *bundle = ok ? subject_open_for(j, s, device) : NULL;
     workbench bench = {0};
-    bool ok = bundle && workbench_open(j, device, bundle, &bench);
+    ok = bundle && workbench_open(j, device, bundle, &bench) &&
+         (!leads || ranks_meet(j, request->ranks));
     guard_staged_files(j); /* the LLVM in a driver installs handlers of its own */
     ok = ok && s->family->run(j, &bench, request) && commit_outputs(j);
     workbench_close(&bench);
@@ -99,11 +103,20 @@ static const subject *prepare(job *j, const invocation *call, const subject *s,
     return subject_read_again(j, s, all.items, all.count);
 }
 
+static bool takes_ranks(job *j, const family *f, const rank_group *ranks)
+{
+    if (ranks->count == 1 || f->takes_ranks)
+        return true;
+    fail_input(j, NOWHERE, "the %s family runs in one process, but %" PRIu32 " ranks were started",
+               f->generator->name, ranks->count);
+    return advise(j, "start it without mpirun");
+}
+
 bool command_run(job *j, const invocation *call)
 {
     const subject *s = resolve(j, call, call->words.items[0]);
     const char *name, **values = s ? family_option_values(j, call, s->family) : NULL;
-    if (!values || !named_device(j, call, &name))
+    if (!values || !takes_ranks(j, s->family, call->ranks) || !named_device(j, call, &name))
         return false;
     kgen_device *device;
     kgen_error error;
@@ -115,14 +128,16 @@ bool command_run(job *j, const invocation *call)
                            .state = option_value(call, OPTION_STATE),
                            .options = values,
                            .json = call->report != NULL,
+                           .ranks = call->ranks,
                            .report = json_object(),
                            .summary = ""};
     const subject *prepared = prepare(j, call, s, &request);
     state_lock lock = {0};
-    bool ok = prepared && (!request.state || state_lock_take(j, request.state, &lock)) &&
+    bool speaks = call->ranks->rank == 0;
+    bool ok = prepared && (!request.state || !speaks || state_lock_take(j, request.state, &lock)) &&
               run_on(j, prepared, device, &request);
     state_lock_release(&lock);
-    if (ok)
+    if (ok && speaks)
         report_run(j, kgen_device_describe(device), &request, call->report);
     if (s->family->release)
         s->family->release(&request);

@@ -12,7 +12,13 @@ static const char magic_and_version[8] = "\x93NUMPY\x01";
 static const struct {
     const char *description;
     size_t bytes;
-} types[] = {[NPY_F32] = {"<f4", 4}, [NPY_U8] = {"|u1", 1}, [NPY_BOOL] = {"|b1", 1}};
+} types[] = {
+    [NPY_F32] = {"<f4", 4}, [NPY_U8] = {"|u1", 1}, [NPY_BOOL] = {"|b1", 1}, [NPY_F64] = {"<f8", 8}};
+
+size_t npy_type_bytes(npy_type type)
+{
+    return types[type].bytes;
+}
 
 void npy_write_header(FILE *stream, npy_type type, const size_t *shape, size_t rank)
 {

@@ -5,7 +5,7 @@
 #include <png.h>
 #include <stdint.h>
 
-enum { USUAL_PIXELS = 512, MOST_PIXELS = 2048 }; /* along the longer side */
+enum { USUAL_PIXELS = 512 }; /* along the longer side */
 enum { RAMP_COLOURS = 255, NAN_COLOUR = RAMP_COLOURS, PALETTE_COLOURS };
 
 /* Björn Ottosson's Oklab, a space in which equal distances look equal. */
@@ -33,20 +33,36 @@ static void set_colour(uint16_t linear_rgb[3], double lightness, double chroma, 
 
 /* The ramp is a helix inside sRGB, from indigo through red to yellow, so all its steps have the
  * same length. */
-static void fill_palette(uint16_t palette[PALETTE_COLOURS][3])
+static void rising_ramp(uint16_t linear_rgb[3], double along)
 {
-    for (int i = 0; i < RAMP_COLOURS; i++) {
-        double along = i / (RAMP_COLOURS - 1.0);
-        set_colour(palette[i], 0.24 + 0.71 * along, 0.125, 278 + 190 * along);
-    }
+    set_colour(linear_rgb, 0.24 + 0.71 * along, 0.125, 278 + 190 * along);
+}
+
+static void signed_ramp(uint16_t linear_rgb[3], double along)
+{
+    double strength = fabs(2 * along - 1);
+    set_colour(linear_rgb, 0.97 - 0.52 * strength, 0.13 * strength * sqrt(strength),
+               along < 0.5 ? 258 : 28);
+}
+
+typedef struct {
+    void (*ramp)(uint16_t linear_rgb[3], double along);
+    double bottom, top;
+} colour_scale;
+
+static void fill_palette(uint16_t palette[PALETTE_COLOURS][3], const colour_scale *scale)
+{
+    for (int i = 0; i < RAMP_COLOURS; i++)
+        scale->ramp(palette[i], i / (RAMP_COLOURS - 1.0));
     set_colour(palette[NAN_COLOUR], 0.6, 0, 0);
 }
 
-static uint8_t colour_of(double value, float top)
+static uint8_t colour_of(double value, const colour_scale *scale)
 {
     if (isnan(value))
         return NAN_COLOUR;
-    double along = top > 0 ? fmin(fmax(value / top, 0), 1) : 0;
+    double span = scale->top - scale->bottom;
+    double along = span > 0 ? fmin(fmax((value - scale->bottom) / span, 0), 1) : 0;
     return (uint8_t)lround(along * (RAMP_COLOURS - 1));
 }
 
@@ -72,13 +88,12 @@ static size_t divide_up(size_t dividend, size_t divisor)
     return (dividend + divisor - 1) / divisor;
 }
 
-bool png_write_field(job *j, FILE *stream, const float *values, size_t width, size_t height,
-                     float top)
+static bool write_picture(job *j, FILE *stream, field f, colour_scale scale)
 {
-    field f = {values, width, height};
+    size_t width = f.width, height = f.height;
     size_t longer = width > height ? width : height;
     size_t zoom = longer < USUAL_PIXELS ? (USUAL_PIXELS + longer / 2) / longer : 1;
-    size_t shrink = divide_up(longer, MOST_PIXELS);
+    size_t shrink = divide_up(longer, PNG_MOST_PIXELS);
     png_image image = {.version = PNG_IMAGE_VERSION,
                        .width = divide_up(width, shrink) * zoom,
                        .height = divide_up(height, shrink) * zoom,
@@ -89,10 +104,25 @@ bool png_write_field(job *j, FILE *stream, const float *values, size_t width, si
     for (size_t y = 0; y < image.height; y++) {
         uint8_t *row = pixels + (image.height - 1 - y) * image.width;
         for (size_t x = 0; x < image.width; x++)
-            row[x] = colour_of(block_mean(&f, x / zoom * shrink, y / zoom * shrink, shrink), top);
+            row[x] =
+                colour_of(block_mean(&f, x / zoom * shrink, y / zoom * shrink, shrink), &scale);
     }
     uint16_t palette[PALETTE_COLOURS][3];
-    fill_palette(palette);
+    fill_palette(palette, &scale);
     return png_image_write_to_stdio(&image, stream, true, pixels, 0, palette) ||
            fail_run(j, "cannot write the picture: %s", image.message);
+}
+
+bool png_write_field(job *j, FILE *stream, const float *values, size_t width, size_t height,
+                     float top)
+{
+    return write_picture(j, stream, (field){values, width, height},
+                         (colour_scale){rising_ramp, 0, top});
+}
+
+bool png_write_signed_field(job *j, FILE *stream, const float *values, size_t width, size_t height,
+                            float top)
+{
+    return write_picture(j, stream, (field){values, width, height},
+                         (colour_scale){signed_ramp, -top, top});
 }

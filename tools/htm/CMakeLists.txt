@@ -6,7 +6,6 @@ add_library(
   run_plot.c
   run_rows.c
   run_service.c
-  run_signals.c
   run_sources.c
   run_streams.c
   verify.c

@@ -6,6 +6,7 @@
 #include "tools/family.h"
 #include "tools/formats/csv_reader.h"
 #include "tools/formats/timestamp.h"
+#include "tools/subject/stop.h"
 
 #include <kgen/htm_detector.h>
 
@@ -115,14 +116,6 @@ typedef struct {
 
 bool service_run(job *j, const workbench *bench, const run_plan *plan, stream_table *streams,
                  run_request *request, run_totals *totals);
-
-/* Signals that ask for an orderly end: run_signals.c */
-bool stop_signals_catch(job *j);
-bool stop_is_asked(void);
-
-/* Whether the descriptor has something to read within so many seconds, which may be infinite, and
- * before a stop is asked. */
-bool wait_for_input(int descriptor, double seconds);
 
 /* The picture: run_plot.c -------------------------------------------------------------------- */
 

@@ -4,4 +4,6 @@ target_link_libraries(kgen_tools_lbm PUBLIC kgen::lbm kgen_gen_lbm kgen_bench kg
 target_sources(kgen_tools_lbm PRIVATE oracle_collide.c)
 target_sources(kgen_tools_lbm PRIVATE obstacle_warnings.c oracle_shapes.c)
 target_sources(kgen_tools_lbm PRIVATE case.c dry_run.c initial.c regime.c)
-target_link_libraries(kgen_tools_lbm PRIVATE kgen_tables)
+target_sources(kgen_tools_lbm PRIVATE cells.c checkpoint.c identity.c outputs.c pictures.c probes.c
+                                      records.c series.c simulation.c stencil.c survey.c)
+target_link_libraries(kgen_tools_lbm PRIVATE kgen_ranks kgen_tables Threads::Threads)

@@ -1,57 +1,207 @@
 #include "tools/lbm/forces.h"
 
-#include <inttypes.h>
+#include <math.h>
+#include <string.h>
 
-static const char *const face_names[] = {"x-", "x+", "y-", "y+"};
+enum { TORQUE = 3, LOAD_VALUES = 6 };
+enum { LEAST_PERIODS = 2, MOST_SUMMARISED = 8 };
 
-force_log force_log_start(const kgen_bundle *bundle, FILE *csv)
+/* Lift that swings by less than this part of the mean force is taken as steady. */
+static const double LEAST_SWING = 1e-3;
+
+force_log force_log_start(job *j, const simulation *s)
 {
-    if (csv)
-        fputs("step,time,name,fx,fy,fz,tx,ty,tz\n", csv);
-    force_log log = {.csv = csv,
-                     .walls = {lbm_has_walls_across(bundle, 0), lbm_has_walls_across(bundle, 1)}};
-    if (log.walls[0] || log.walls[1])
-        log.every = lbm_count(bundle, "forces_every");
+    const kgen_lbm_config *config = &s->c->config;
+    force_log log = {.loads =
+                         JOB_NEW(j, kgen_lbm_load, KGEN_LBM_FACE_COUNT + config->obstacle_count)};
+    for (size_t face = 0; face < KGEN_LBM_FACE_COUNT; face++)
+        if (s->c->faces[face] == FACE_WALL)
+            JOB_APPEND(j, log.bodies, log.body_count, (body){lbm_face_names[face], face});
+    for (size_t k = 0; k < config->obstacle_count; k++)
+        JOB_APPEND(j, log.bodies, log.body_count,
+                   (body){config->obstacles[k].name, KGEN_LBM_FACE_COUNT + k});
+    log.samples.width = 1 + LOAD_VALUES * log.body_count;
     return log;
 }
 
-uint64_t force_log_next(const force_log *log, uint64_t step, uint64_t last_step)
-{
-    return log->every && log->every < last_step - step ? step + log->every : last_step;
-}
-
-bool force_log_add(job *j, force_log *log, kgen_lbm *flow)
+bool force_log_add(job *j, const simulation *s, force_log *log)
 {
     kgen_error error;
-    if (kgen_lbm_read_wall_loads(flow, log->last, &error))
+    if (log->body_count > 0 && kgen_lbm_read_loads(s->flow, log->loads, &error))
         return fail_runtime(j, &error);
-    log->samples++;
-    uint64_t step = kgen_lbm_describe(flow)->steps;
-    for (size_t face = 0; face < COUNT_OF(face_names); face++) {
-        const double *force = log->last[face].force, *torque = log->last[face].torque;
-        for (int axis = 0; axis < 3; axis++)
-            log->total[face][axis] += force[axis];
-        if (log->csv && log->walls[face / 2])
-            fprintf(log->csv, "%" PRIu64 ",%" PRIu64 ",%s,%.9g,%.9g,%.9g,%.9g,%.9g,%.9g\n", step,
-                    step, face_names[face], force[0], force[1], force[2], torque[0], torque[1],
-                    torque[2]);
+    if (s->ranks->rank > 0)
+        return true;
+    double *values = series_add(j, &log->samples, s->info->steps);
+    for (size_t b = 0; b < log->body_count; b++, values += LOAD_VALUES) {
+        const kgen_lbm_load *load = &log->loads[log->bodies[b].load];
+        memcpy(values, load->force, sizeof load->force);
+        memcpy(values + TORQUE, load->torque, sizeof load->torque);
     }
     return true;
 }
 
-static json_t *vector(const double *components, double divisor)
+void force_log_print(FILE *stream, const simulation *s, const force_log *log)
 {
-    return json_pack("[fff]", components[0] / divisor, components[1] / divisor,
-                     components[2] / divisor);
+    derived_units units = units_of(s);
+    fputs("step,time,name,fx,fy,fz,tx,ty,tz\n", stream);
+    for (size_t row = 0; row < log->samples.count; row++)
+        for (size_t b = 0; b < log->body_count; b++) {
+            const double *stored = series_values(&log->samples, row) + b * LOAD_VALUES;
+            double values[LOAD_VALUES];
+            for (int i = 0; i < LOAD_VALUES; i++)
+                values[i] = stored[i] * (i < TORQUE ? units.force : units.torque);
+            series_print(stream, s, series_step(&log->samples, row), log->bodies[b].name, values,
+                         LOAD_VALUES);
+        }
 }
 
-json_t *force_log_report(const force_log *log)
+/* Coefficients ------------------------------------------------------------------------------- */
+
+/* One component of one body's force over the window, times a factor. */
+typedef struct {
+    const series *samples;
+    size_t first, column;
+    double factor;
+} trace;
+
+typedef struct {
+    double mean, least, most, deviation;
+} spread;
+
+static double trace_at(const trace *g, size_t row)
 {
+    return series_values(g->samples, row)[g->column] * g->factor;
+}
+
+static spread spread_of(const trace *g)
+{
+    spread d = {series_mean(g->samples, g->first, g->column) * g->factor, INFINITY, -INFINITY, 0};
+    for (size_t row = g->first; row < g->samples->count; row++) {
+        double value = trace_at(g, row);
+        d.least = fmin(d.least, value);
+        d.most = fmax(d.most, value);
+        d.deviation += (value - d.mean) * (value - d.mean);
+    }
+    d.deviation = sqrt(d.deviation / (double)(g->samples->count - g->first));
+    return d;
+}
+
+/* In steps, between rises through the mean; 0 if there are too few. A rise counts only after a
+ * fall of half a deviation, so that a ripple of sound adds none. */
+static double period_of(const trace *g, spread d)
+{
+    double first = 0, last = 0;
+    size_t rises = 0;
+    bool is_low = false;
+    for (size_t row = g->first; row < g->samples->count; row++) {
+        double now = trace_at(g, row) - d.mean;
+        if (is_low && now >= 0) {
+            double before = trace_at(g, row - 1) - d.mean, step = series_step(g->samples, row);
+            last = step - (step - series_step(g->samples, row - 1)) * now / (now - before);
+            first = rises++ ? first : last;
+        }
+        is_low = now < -d.deviation / 2 || (is_low && now < 0);
+    }
+    return rises > LEAST_PERIODS ? (last - first) / (double)(rises - 1) : 0;
+}
+
+/* The face by which the stream comes in: the first inlet, else against the body force, else x-. */
+static int upstream_face(const lbm_case *c)
+{
+    for (int face = 0; face < KGEN_LBM_FACE_COUNT; face++)
+        if (c->faces[face] == FACE_INLET)
+            return face;
+    const double *force = c->config.body_force;
+    int axis = fabs(force[1]) > fabs(force[0]);
+    axis = fabs(force[2]) > fabs(force[axis]) ? 2 : axis;
+    return 2 * axis + (force[axis] < 0);
+}
+
+static void add_spread(json_t *report, const char *name, spread d)
+{
+    const char *const endings[] = {"", "_min", "_max", "_rms"};
+    const double values[] = {d.mean, d.least, d.most, d.deviation};
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        char key[16];
+        snprintf(key, sizeof key, "%s%s", name, endings[i]);
+        json_object_set_new(report, key, json_real(values[i]));
+    }
+}
+
+static void add_coefficients(json_t *report, const simulation *s, const series *samples,
+                             size_t first, size_t column)
+{
+    const lbm_case *c = s->c;
+    double factor = 2 / (c->reference.area * c->reference.speed * c->reference.speed);
+    size_t face = upstream_face(c), along = face / 2;
+    trace drag = {samples, first, column + along, face % 2 ? -factor : factor};
+    trace lift = {samples, first, column + (along == 0), factor};
+    trace side = {samples, first, column + (along == 2 ? 1 : 2), factor};
+    spread drags = spread_of(&drag), lifts = spread_of(&lift), sides = spread_of(&side);
+    add_spread(report, "cd", drags);
+    add_spread(report, "cl", lifts);
+    if (s->info->axes == 3)
+        add_spread(report, "cs", sides);
+
+    /* Samples further apart than this could show a false frequency below a Strouhal number of 1. */
+    double passing_steps = c->reference.length / c->reference.speed;
+    bool is_resolved = (double)c->forces_every <= passing_steps / 2;
+    bool sideways = sides.deviation > lifts.deviation;
+    spread swing = sideways ? sides : lifts;
+    bool swings = swing.deviation > LEAST_SWING * (fabs(drags.mean) + fabs(swing.mean));
+    double period = is_resolved && swings ? period_of(sideways ? &side : &lift, swing) : 0;
+    json_object_set_new(report, "strouhal",
+                        period > 0 ? json_real(passing_steps / period) : json_null());
+}
+
+/* Reports ------------------------------------------------------------------------------------ */
+
+static json_t *last_and_mean(const series *samples, size_t first, size_t column, double unit)
+{
+    json_t *last = json_array(), *mean = json_array();
+    for (size_t i = column; i < column + 3; i++) {
+        json_array_append_new(last, json_real(series_values(samples, samples->count - 1)[i] * unit));
+        json_array_append_new(mean, json_real(series_mean(samples, first, i) * unit));
+    }
+    return json_pack("{so so}", "last", last, "mean", mean);
+}
+
+json_t *force_log_report(const simulation *s, const force_log *log, uint64_t average_from)
+{
+    derived_units units = units_of(s);
+    size_t first = series_window(&log->samples, average_from);
     json_t *report = json_object();
-    for (size_t face = 0; face < COUNT_OF(face_names); face++)
-        if (log->walls[face / 2])
-            json_object_set_new(report, face_names[face],
-                                json_pack("{so so}", "last", vector(log->last[face].force, 1),
-                                          "mean", vector(log->total[face], (double)log->samples)));
+    for (size_t b = 0; b < log->body_count; b++) {
+        size_t column = b * LOAD_VALUES;
+        json_t *entry = last_and_mean(&log->samples, first, column, units.force);
+        json_object_set_new(entry, "torque",
+                            last_and_mean(&log->samples, first, column + TORQUE, units.torque));
+        if (s->c->reference.area > 0)
+            add_coefficients(entry, s, &log->samples, first, column);
+        json_object_set_new(report, log->bodies[b].name, entry);
+    }
     return report;
+}
+
+void force_log_summarise(FILE *stream, const simulation *s, const json_t *report)
+{
+    static const char *const figures[] = {"cd", "cl", "cs", "strouhal"};
+    const kgen_lbm_config *config = &s->c->config;
+    for (size_t k = 0; k < config->obstacle_count && k < MOST_SUMMARISED; k++) {
+        const json_t *entry = json_object_get(report, config->obstacles[k].name);
+        fprintf(stream, "%s: mean force", config->obstacles[k].name);
+        for (size_t axis = 0; axis < s->info->axes; axis++)
+            fprintf(stream, " %.5g",
+                    json_real_value(json_array_get(json_object_get(entry, "mean"), axis)));
+        if (s->c->units.si)
+            fputs(s->info->axes == 3 ? " N" : " N/m", stream);
+        for (size_t i = 0; i < COUNT_OF(figures); i++)
+            if (json_is_real(json_object_get(entry, figures[i])))
+                fprintf(stream, ", %s %.5g", figures[i],
+                        json_real_value(json_object_get(entry, figures[i])));
+        fputc('\n', stream);
+    }
+    if (config->obstacle_count > MOST_SUMMARISED)
+        fprintf(stream, "and %zu more obstacles, which --json lists\n",
+                config->obstacle_count - MOST_SUMMARISED);
 }

@@ -1,25 +1,29 @@
-/* The loads on the walls over a run: the rows of forces.csv, and their summary. */
+/* The loads on walls and obstacles over a run: the rows of forces.csv, and their summary. */
 #ifndef KGEN_TOOLS_LBM_FORCES_H
 #define KGEN_TOOLS_LBM_FORCES_H
 
-#include "tools/lbm/fields.h"
+#include "tools/lbm/series.h"
 
 typedef struct {
-    FILE *csv;     /* or NULL */
-    bool walls[2]; /* across each axis */
-    uint64_t every, samples;
-    kgen_lbm_load last[KGEN_LBM_FACE_COUNT];
-    double total[KGEN_LBM_FACE_COUNT][3];
+    const char *name;
+    size_t load; /* its place in what kgen_lbm_read_loads() gives */
+} body;
+
+typedef struct {
+    body *bodies;
+    size_t body_count;
+    kgen_lbm_load *loads;
+    series samples; /* each body's force and torque */
 } force_log;
 
-force_log force_log_start(const kgen_bundle *bundle, FILE *csv);
+force_log force_log_start(job *j, const simulation *s);
+bool force_log_add(job *j, const simulation *s, force_log *log);
 
-/* The step of the next sample. */
-uint64_t force_log_next(const force_log *log, uint64_t step, uint64_t last_step);
+/* These are for one rank, and need a sample. */
+void force_log_print(FILE *stream, const simulation *s, const force_log *log);
+json_t *force_log_report(const simulation *s, const force_log *log, uint64_t average_from);
 
-bool force_log_add(job *j, force_log *log, kgen_lbm *flow);
-
-/* Each wall's name, with its `last` and `mean` force. There must be a sample. */
-json_t *force_log_report(const force_log *log);
+/* A line on each of the first obstacles in that report. */
+void force_log_summarise(FILE *stream, const simulation *s, const json_t *report);
 
 #endif

@@ -1,174 +1,239 @@
-/* `kgen run` on an lbm spec: step the flow, then write its fields. */
+/* `kgen run` on an lbm spec: step the flow, noting what is due on the way, then write its fields. */
 #include "gen/lbm/lbm.h"
-#include "gen/support/files.h"
-#include "tools/formats/formats.h"
-#include "tools/lbm/forces.h"
+#include "tools/lbm/checkpoint.h"
+#include "tools/lbm/fields.h"
 #include "tools/lbm/lbm.h"
+#include "tools/lbm/outputs.h"
+#include "tools/lbm/survey.h"
 #include "tools/subject/progress.h"
+#include "tools/subject/stop.h"
 
-#include <inttypes.h>
 #include <math.h>
 
-static double mlups(const kgen_lbm_info *info, double seconds)
-{
-    return info->steps ? 1e-6 * (double)info->cells * (double)info->steps / seconds : 0;
-}
+/* Batches of whole sweeps grow until they take this long: long enough to keep the device busy,
+ * short enough to show progress and to notice a blow-up or a signal. */
+static const double BATCH_SECONDS = 0.05;
 
 typedef struct {
-    kgen_lbm *flow;
-    const kgen_lbm_info *info;
-    progress line;
-    uint64_t batch; /* steps */
-    double seconds;
-} stepper;
+    const simulation *s;
+    records records;
+    outputs *outputs;  /* or NULL */
+    const char *state; /* or NULL */
+    uint64_t first_step, batch_steps;
+    double stepping_seconds;
+    bool is_saved;        /* at this step */
+    double saved_seconds; /* by the clock */
+} solver;
 
-/* In batches of whole sweeps that grow to a tenth of a second: long enough to keep the device busy,
- * short enough to show progress and to notice a blow-up. */
-static bool step_until(job *j, stepper *s, uint64_t step)
+static double mlups(const solver *v)
 {
-    kgen_error error;
-    while (s->info->steps < step) {
-        uint64_t left = step - s->info->steps;
-        if (kgen_lbm_step(s->flow, s->batch < left ? s->batch : left, &error) ||
-            kgen_lbm_wait(s->flow, &error))
-            return fail_runtime(j, &error);
-        double seconds = monotonic_seconds() - s->line.started_seconds;
-        if (seconds - s->seconds < 0.05 && s->batch < left)
-            s->batch *= 2;
-        s->seconds = seconds;
-        char note[64];
-        snprintf(note, sizeof note, "step %" PRIu64 ", %.0f MLUPS", s->info->steps,
-                 mlups(s->info, seconds));
-        progress_update(&s->line, s->info->steps, note);
-    }
-    return true;
+    uint64_t steps = v->s->info->steps - v->first_step;
+    return steps ? 1e-6 * (double)v->s->info->cells * (double)steps / v->stepping_seconds : 0;
 }
 
-static bool advance(job *j, kgen_lbm *flow, uint64_t steps, force_log *log, double *seconds)
-{
-    const kgen_lbm_info *info = kgen_lbm_describe(flow);
-    stepper s = {.flow = flow,
-                 .info = info,
-                 .line = progress_start("stepping", steps),
-                 .batch = info->steps_per_sweep};
-    bool ok;
-    do
-        ok = step_until(j, &s, force_log_next(log, info->steps, steps)) &&
-             force_log_add(j, log, flow);
-    while (ok && info->steps < steps);
-    progress_end(&s.line);
-    *seconds = s.seconds;
-    return ok;
-}
-
-/* A flow can be meaningless for some steps before it overflows. Fills `speed` on the way. */
-static bool check_physical(job *j, const fields *f, uint64_t steps, float *speed, float *top_speed)
-{
-    *top_speed = 0;
-    for (size_t cell = 0; cell < f->cells; cell++) {
-        const float *u = &f->velocity[2 * cell];
-        speed[cell] = sqrtf(u[0] * u[0] + u[1] * u[1]);
-        *top_speed = fmaxf(*top_speed, speed[cell]);
-        if (f->density[cell] > 0 && speed[cell] < 1)
-            continue;
-        fail_run(j,
-                 "the flow blew up: at step %" PRIu64 " the cell at x = %zu.5, y = %zu.5 has "
-                 "density %g and speed %g",
-                 steps, cell % f->nx, cell / f->nx, (double)f->density[cell], (double)speed[cell]);
-        return advise(j, "raise the viscosity, or keep the Reynolds number with a larger grid");
-    }
-    return true;
-}
+/* Starting ----------------------------------------------------------------------------------- */
 
 /* A sliding wall pushes as if the density were 1, so it drags a denser fluid that much slower. */
-static void warn_of_density(job *j, const kgen_lbm_config *config, double mean_density)
+static void warn_of_density(job *j, const simulation *s, double mass)
 {
+    double mean = mass / (double)(s->info->cells - s->info->solid_cells);
     bool slides = false;
-    for (int face = 0; face < 4; face++)
-        slides |= config->wall_velocity[face][!(face / 2)] != 0;
-    if (slides && fabs(mean_density - 1) > 0.01)
+    for (int face = 0; face < KGEN_LBM_FACE_COUNT; face++)
+        for (int axis = 0; axis < 3; axis++)
+            slides |= s->c->config.wall_velocity[face][axis] != 0;
+    double unit = s->c->units.density;
+    if (slides && fabs(mean - 1) > 0.01)
         warn_input(j, NOWHERE,
-                   "initial.density averages %.4g, but a wall's velocity holds for density 1: "
-                   "scale the density to average 1",
-                   mean_density);
+                   "initial.density averages %.4g, but a wall's velocity holds for density %g: "
+                   "scale the density to average %g",
+                   mean * unit, unit, unit);
 }
 
-static void warn_of_depth(job *j, const kgen_bundle *bundle, const kgen_lbm_info *info)
+static void warn_of_depth(job *j, const simulation *s)
 {
-    uint64_t forced = lbm_count(bundle, "schedule.steps_per_sweep");
-    if (forced && forced != info->steps_per_sweep)
+    uint64_t forced = lbm_count(s->bundle, "schedule.steps_per_sweep");
+    if (forced && forced != s->info->steps_per_sweep && !s->info->in_place)
         warn_input(j, NOWHERE,
                    "groups of %" PRIu64 " work-items do not fit this device, so it takes single "
                    "steps and not %" PRIu64 " a sweep: lower schedule.group_items",
-                   lbm_count(bundle, "schedule.group_items"), forced);
+                   lbm_count(s->bundle, "schedule.group_items"), forced);
 }
 
-enum { VELOCITY, DENSITY, SOLID, VTK, PICTURE, FORCES, OUTPUT_COUNT };
-
-/* Before the run, so that a folder that cannot be written costs no time. */
-static bool stage_files(job *j, const char *folder, FILE **streams)
+static bool note_step(job *j, solver *v)
 {
-    static const char *const names[OUTPUT_COUNT] = {"velocity.npy", "density.npy", "solid.npy",
-                                                    "fields.vti",   "speed.png",   "forces.csv"};
-    bool ok = folder_create(j, folder);
-    for (int k = 0; ok && k < OUTPUT_COUNT; k++) {
-        streams[k] = file_stage(j, job_format(j, "%s/%s", folder, names[k]));
-        ok = streams[k] != NULL;
-    }
-    return ok;
+    const simulation *s = v->s;
+    bool has_snapshot = v->outputs && is_multiple(s->info->steps, s->c->snapshots_every);
+    return records_add(j, s, &v->records) && (!has_snapshot || outputs_snapshot(j, s, v->outputs));
 }
 
-static bool write_files(job *j, FILE **streams, const fields *f, const float *speed,
-                        float top_speed)
+static bool begin(job *j, solver *v)
 {
-    const size_t shape[] = {f->ny, f->nx, 2};
-    npy_write(streams[VELOCITY], NPY_F32, shape, 3, f->velocity);
-    npy_write(streams[DENSITY], NPY_F32, shape, 2, f->density);
-    /* Walls lie outside the grid, so every cell is fluid. */
-    npy_write(streams[SOLID], NPY_BOOL, shape, 2, JOB_NEW(j, bool, f->cells));
-    const vti_field arrays[] = {{"density", 1, f->density}, {"velocity", 2, f->velocity}};
-    vti_write(streams[VTK], (size_t[]){f->nx, f->ny, 1}, arrays, COUNT_OF(arrays));
-    return png_write_field(j, streams[PICTURE], speed, f->nx, f->ny, top_speed > 0 ? top_speed : 1);
+    const simulation *s = v->s;
+    if (!records_start(j, s, &v->records) ||
+        (v->state && !checkpoint_load(j, s, v->state, &v->records, &v->is_saved)))
+        return false;
+    warn_of_depth(j, s);
+    v->first_step = s->info->steps;
+    v->batch_steps = s->info->steps_per_sweep;
+    v->saved_seconds = monotonic_seconds();
+    if (v->is_saved && v->outputs)
+        outputs_resume(j, s, v->outputs);
+    if (v->is_saved)
+        return true;
+    survey first;
+    if (!case_set_initial_fields(j, s->c, s->flow) || !survey_take(j, s, SURVEY_MASS, &first))
+        return false;
+    v->records.first_mass = first.mass;
+    warn_of_density(j, s, first.mass);
+    return note_step(j, v);
 }
 
-static bool solve(job *j, const workbench *bench, kgen_lbm *flow, const kgen_lbm_config *config,
-                  run_request *request)
-{
-    FILE *streams[OUTPUT_COUNT] = {0};
-    if (request->output && !stage_files(j, request->output, streams))
-        return false;
-    const kgen_lbm_info *info = kgen_lbm_describe(flow);
-    force_log log = force_log_start(bench->bundle, streams[FORCES]);
-    fields f = fields_create(j, (int)info->axes, info->size);
-    if (!fields_read(j, flow, &f))
-        return false;
-    double mass = fields_mass(&f), seconds;
-    warn_of_density(j, config, mass / (double)f.cells);
-    warn_of_depth(j, bench->bundle, info);
-    float *speed = JOB_NEW(j, float, f.cells), top_speed;
-    if (!advance(j, flow, lbm_count(bench->bundle, "steps"), &log, &seconds) ||
-        !fields_read(j, flow, &f) || !check_physical(j, &f, info->steps, speed, &top_speed) ||
-        (request->output && !write_files(j, streams, &f, speed, top_speed)))
-        return false;
+/* Stepping ----------------------------------------------------------------------------------- */
 
-    double mass_drift = fabs(fields_mass(&f) - mass) / mass;
-    fields_digest(&f, &request->digest);
-    json_object_update_new(request->report,
-                           json_pack("{sI sf sf si so ss si}", "steps", (json_int_t)info->steps,
-                                     "mlups", mlups(info, seconds), "mass_drift", mass_drift,
-                                     "solid_cells", 0, "forces", force_log_report(&log), "schedule",
-                                     info->schedule->name, "steps_per_sweep",
-                                     (int)info->steps_per_sweep));
-    request->summary = job_format(
-        j,
-        "%s: %" PRIu64 " steps, %" PRIu32 " a sweep, in %.3g s (%.0f MLUPS)\n"
-        "top speed %.4g, mass drift %.1e\n%s\n",
-        lbm_case_name(j, bench->bundle, config), info->steps, info->steps_per_sweep, seconds,
-        mlups(info, seconds), (double)top_speed, mass_drift,
-        request->output
-            ? job_format(j, "wrote the fields, a picture and the forces to %s", request->output)
-            : "wrote no files: name a folder with -o");
+/* What each rank wishes after a batch. Any one's wish holds for all. */
+typedef struct {
+    uint64_t stop, save, keep_batch;
+} wishes;
+
+static bool take_batch(job *j, solver *v, wishes *wished)
+{
+    const simulation *s = v->s;
+    const lbm_case *c = s->c;
+    uint64_t step = s->info->steps, until = records_next(s, &v->records, c->steps);
+    until = next_multiple(step, v->outputs ? c->snapshots_every : 0, until);
+    until = next_multiple(step, v->state ? c->checkpoint_every : 0, until);
+    bool is_whole = v->batch_steps < until - step;
+    double began = monotonic_seconds();
+    kgen_error error;
+    if (kgen_lbm_step(s->flow, is_whole ? v->batch_steps : until - step, &error) ||
+        kgen_lbm_wait(s->flow, &error))
+        return fail_runtime(j, &error);
+    double now = monotonic_seconds();
+    v->stepping_seconds += now - began;
+    v->is_saved = false;
+    *wished = (wishes){
+        .stop = stop_is_asked(),
+        .save = is_multiple(s->info->steps, c->checkpoint_every) ||
+                (c->checkpoint_seconds > 0 && now - v->saved_seconds >= c->checkpoint_seconds),
+        .keep_batch = !is_whole || now - began >= BATCH_SECONDS};
+    if (!ranks_sum(j, s->ranks, wished, sizeof *wished))
+        return false;
+    v->batch_steps *= wished->keep_batch ? 1 : 2;
     return true;
+}
+
+static bool save(job *j, solver *v)
+{
+    if (!v->state || v->is_saved)
+        return true;
+    v->is_saved = checkpoint_save(j, v->s, v->state, &v->records);
+    v->saved_seconds = monotonic_seconds();
+    return v->is_saved;
+}
+
+static bool fail_stopped(job *j, const solver *v)
+{
+    fail_run(j, "stopped by a signal at step %" PRIu64 " of %" PRIu64, v->s->info->steps,
+             v->s->c->steps);
+    return v->state ? advise(j, "%s holds that step: run the same command to go on", v->state)
+                    : advise(j, "give --state a file, and a stopped run can go on");
+}
+
+static bool is_done(const solver *v)
+{
+    return v->s->info->steps == v->s->c->steps || records_converged(v->s, &v->records);
+}
+
+static bool advance(job *j, solver *v, progress *line)
+{
+    const simulation *s = v->s;
+    while (!is_done(v)) {
+        wishes wished = {0};
+        if (!take_batch(j, v, &wished) || !note_step(j, v))
+            return false;
+        if (is_done(v))
+            break;
+        /* A flow that has begun to blow up must not replace the last good state. */
+        survey unused;
+        if (v->state && (wished.save || wished.stop) &&
+            !(survey_take(j, s, SURVEY_SPEEDS, &unused) && save(j, v)))
+            return false;
+        if (wished.stop)
+            return fail_stopped(j, v);
+        char note[64];
+        snprintf(note, sizeof note, "step %" PRIu64 ", %.0f MLUPS", s->info->steps, mlups(v));
+        if (s->ranks->rank == 0)
+            progress_update(line, s->info->steps - v->first_step, note);
+    }
+    return true;
+}
+
+/* Reporting ---------------------------------------------------------------------------------- */
+
+static const char *summarise(job *j, const solver *v, const survey *last, run_request *request)
+{
+    const simulation *s = v->s;
+    const kgen_lbm_info *info = s->info;
+    text_stream text;
+    FILE *out = text_open(j, &text);
+    fprintf(out, "%s: %" PRIu64 " steps", lbm_case_name(j, s->bundle, &s->c->config), info->steps);
+    if (v->first_step > 0)
+        fprintf(out, " (resumed at %" PRIu64 ")", v->first_step);
+    fprintf(out, ", %" PRIu32 " a sweep", info->steps_per_sweep);
+    if (s->ranks->count > 1)
+        fprintf(out, ", on %" PRIu32 " ranks", s->ranks->count);
+    fprintf(out, ", in %.3g s (%.0f MLUPS)\ntop speed %.4g%s, mass drift %.1e\n",
+            v->stepping_seconds, mlups(v), last->top_speed * units_of(s).speed,
+            s->c->units.si ? " m/s" : "",
+            json_real_value(json_object_get(request->report, "mass_drift")));
+    if (records_converged(s, &v->records))
+        fprintf(out, "converged: the velocity changed by %.2g in %" PRIu64 " steps\n",
+                v->records.settling.change, s->c->converge.every);
+    force_log_summarise(out, s, json_object_get(request->report, "forces"));
+    if (request->output)
+        fprintf(out, "wrote the fields, the pictures and the forces to %s\n", request->output);
+    else
+        fputs("wrote no results: name a folder with -o\n", out);
+    return text_close(j, &text);
+}
+
+static void report(job *j, const solver *v, const survey *last, run_request *request)
+{
+    const simulation *s = v->s;
+    const kgen_lbm_info *info = s->info;
+    double first_mass = v->records.first_mass;
+    request->digest = last->digest;
+    json_object_update_new(
+        request->report,
+        json_pack("{sI sf sf sf sI ss si}", "steps", (json_int_t)info->steps, "time",
+                  (double)info->steps * s->c->units.time, "mlups", mlups(v), "mass_drift",
+                  first_mass > 0 ? fabs(last->mass - first_mass) / first_mass : 0, "solid_cells",
+                  (json_int_t)info->solid_cells, "schedule", info->schedule->name,
+                  "steps_per_sweep", (int)info->steps_per_sweep));
+    json_object_update_new(request->report, records_report(j, s, &v->records));
+    request->summary = summarise(j, v, last, request);
+    if (s->c->converge.tolerance > 0 && !records_converged(s, &v->records))
+        warn_input(j, NOWHERE, "the flow has not converged in %" PRIu64 " steps", info->steps);
+}
+
+static bool solve(job *j, const simulation *s, run_request *request)
+{
+    solver v = {.s = s, .state = request->state};
+    v.outputs = request->output ? outputs_start(j, s, request->output) : NULL;
+    /* Where a signal would end one rank in silence, or cut a file short, the run ends itself. */
+    bool catches = v.state || s->ranks->count > 1 || (v.outputs && s->c->snapshots_every);
+    if ((request->output && !v.outputs) || !begin(j, &v) || (catches && !stop_signals_catch(j)))
+        return false;
+    progress line = progress_start("stepping", s->c->steps - v.first_step);
+    bool ok = advance(j, &v, &line);
+    progress_end(&line);
+    survey last;
+    ok = ok && survey_take(j, s, SURVEY_DIGEST, &last) && save(j, &v) &&
+         records_close(j, s, &v.records) &&
+         (!v.outputs || outputs_finish(j, s, &v.records, v.outputs));
+    if (ok && s->ranks->rank == 0)
+        report(j, &v, &last, request);
+    return ok;
 }
 
 static bool run(job *j, const workbench *bench, run_request *request)
@@ -177,16 +242,28 @@ static bool run(job *j, const workbench *bench, run_request *request)
         fail_input(j, (location){.file = request->inputs[0]}, "lbm reads nothing but its spec");
         return advise(j, "name the output folder with -o, and change a key with --set");
     }
-    kgen_lbm_config config;
-    if (!lbm_defaults(j, bench->bundle, &config))
+    lbm_case c;
+    if (!case_read(j, bench->bundle, &c))
         return false;
-    kgen_lbm *flow = lbm_start(j, bench, &config, NULL);
-    bool ok = flow && solve(j, bench, flow, &config, request);
-    kgen_lbm_destroy(flow);
+    simulation s;
+    bool ok = simulation_start(j, bench, &c, request->ranks, &s) && solve(j, &s, request);
+    simulation_end(&s);
     return ok;
+}
+
+/* Several ranks need sweeps that take a range of layers. */
+static bool prepare(job *j, const spec *s, bool is_bundle, run_request *request)
+{
+    (void)s;
+    if (request->ranks->count > 1 && !is_bundle)
+        JOB_APPEND(j, request->settings, request->setting_count, "schedule.slabs=true");
+    return true;
 }
 
 const family lbm_family = {.generator = &lbm_generator,
                            .run = run,
                            .verify = &lbm_verify_suite,
-                           .bench = &lbm_bench_suite};
+                           .bench = &lbm_bench_suite,
+                           .keeps_state = true,
+                           .takes_ranks = true,
+                           .prepare = prepare};

@@ -4,6 +4,7 @@
 #include <string.h>
 
 enum { CANONICAL_NAN = 0x7fc00000 };
+static const uint64_t CANONICAL_F64_NAN = 0x7ff8000000000000;
 
 /* The finaliser of SplitMix64 (Steele, Lea and Flood, 2014), with Stafford's constants. */
 static uint64_t mix(uint64_t x)
@@ -46,6 +47,18 @@ void digest_add_f32(digest *d, const char *output, uint64_t first, const float *
         sum += mix(random_word(key, first + i) ^ (isnan(values[i]) ? CANONICAL_NAN : bits));
     }
     *d += sum;
+}
+
+void digest_add_f64(digest *d, const char *output, uint64_t first, const double *values,
+                    size_t count)
+{
+    uint64_t key = key_of(output);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bits = CANONICAL_F64_NAN;
+        if (!isnan(values[i]))
+            memcpy(&bits, &values[i], sizeof bits);
+        *d += mix(random_word(key, first + i) ^ bits);
+    }
 }
 
 float seeded_uniform(uint64_t seed, uint64_t position)

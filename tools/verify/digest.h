@@ -14,6 +14,8 @@ typedef uint64_t digest; /* starts at 0; shown as 16 hexadecimal digits */
 /* Adds values[0..count), which stand at positions first, first + 1, ... of the named output. */
 void digest_add_f32(digest *d, const char *output, uint64_t first, const float *values,
                     size_t count);
+void digest_add_f64(digest *d, const char *output, uint64_t first, const double *values,
+                    size_t count);
 void digest_add_bytes(digest *d, const char *output, uint64_t first, const void *bytes,
                       size_t size);
 

@@ -1,6 +1,6 @@
 /* A driver's thread may be the one to take a signal, so the handler wakes ours through an eventfd.
  */
-#include "tools/htm/run.h"
+#include "tools/subject/stop.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -27,7 +27,7 @@ static void ask_stop(int number)
 
 bool stop_signals_catch(job *j)
 {
-    static const int signals[] = {SIGTERM, SIGINT, SIGHUP};
+    static const int signals[] = {SIGTERM, SIGINT, SIGHUP, SIGUSR1};
     if (wakeup < 0)
         wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     if (wakeup < 0)

@@ -1,0 +1,53 @@
+/* The processes that `mpirun` started for one `kgen run`. Without a launcher there is one, and
+ * every function here works as it should for one.
+ *
+ * All ranks make the same calls in the same order, until one fails. That one goes straight to
+ * ranks_conclude(); the next call of each of the others then fails too, so none waits for ever. */
+#ifndef KGEN_MPI_RANKS_H
+#define KGEN_MPI_RANKS_H
+
+#include "gen/support/job.h"
+#include "tools/mpi/transport.h"
+
+#include <kgen/lbm.h>
+
+typedef struct {
+    uint32_t rank, count; /* rank 0 speaks, and reads and writes all files of results */
+    uint32_t rank_on_machine;
+    const transport *mpi; /* NULL for one process */
+    bool another_failed;
+    bool failure_agreed; /* and all ranks know it */
+} rank_group;
+
+#define ONE_RANK ((rank_group){.count = 1})
+
+/* Joins the other ranks, if a launcher started several. Sets the rank even if that fails. */
+bool ranks_start(job *j, rank_group *g);
+
+/* Leaves in the job of every rank the error of the lowest that failed, if any did. */
+void ranks_conclude(job *j, rank_group *g);
+
+/* Once rank 0 has spoken. */
+void ranks_finish(rank_group *g);
+
+/* Waits for all ranks. */
+bool ranks_meet(job *j, rank_group *g);
+
+/* Gives every rank the `bytes` of each, in rank order. */
+bool ranks_gather(job *j, rank_group *g, const void *own, void *all, size_t bytes);
+
+/* Adds up 64-bit integers, for every rank. Where all ranks but one hold zeros, that hands round
+ * any data. `bytes` is a multiple of 8. */
+bool ranks_sum(job *j, rank_group *g, void *words, size_t bytes);
+
+/* Copies one rank's `data` into another's. All ranks call it. */
+bool ranks_pass(job *j, rank_group *g, uint32_t from, uint32_t to, void *data, size_t bytes);
+
+/* The group as a runtime library takes it, or NULL for one process. */
+const kgen_lbm_ranks *ranks_for_runtime(job *j, rank_group *g);
+
+/* This rank's device. The ranks of a machine take turns through the names, where none stands for
+ * its GPUs, and a driver without a number for that driver's. NULL is the default device. */
+const char *ranks_device(job *j, const rank_group *g, const char *const *names, size_t name_count);
+
+#endif
