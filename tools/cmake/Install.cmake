@@ -8,6 +8,9 @@ get_property(stand_ins GLOBAL PROPERTY KGEN_STAND_INS)
 # kgen, kgen-cc and the simulators find each other by these two paths, as they do in a build.
 install(TARGETS kgen kgen-cc EXPORT kgen DESTINATION bin COMPONENT command)
 install(TARGETS ${stand_ins} DESTINATION lib/kgen/simulators COMPONENT command)
+if(TARGET kgen_mpi)
+  install(TARGETS kgen_mpi DESTINATION lib/kgen COMPONENT command)
+endif()
 set_target_properties(kgen kgen-cc PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 
 install(TARGETS ${public_libraries} kgen_static kgen_shared EXPORT kgen
@@ -79,6 +82,6 @@ headers, and files for CMake and pkg-config.")
   get_directory_property(llvm DIRECTORY gen DEFINITION KGEN_LLVM_MAJOR)
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${llvm}, lld-${llvm}")
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ocl-icd-libopencl1 | libopencl1, pocl-opencl-icd")
-  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, pkg-config")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, openmpi-bin, pkg-config")
   include(CPack)
 endif()

@@ -37,6 +37,8 @@ outputs *outputs_start(job *j, const simulation *s, const char *folder)
     o->solid = JOB_NEW(j, uint8_t, cells);
     bool ok = folder_create(j, folder);
     for (int k = 0; ok && k < (s->c->probe_count ? FILE_COUNT : PROBES); k++) {
+        if (k <= VTK && !s->c->write_fields)
+            continue;
         o->streams[k] = file_stage(j, job_format(j, "%s/%s", folder, file_names[k]));
         ok = o->streams[k] != NULL;
     }
@@ -105,7 +107,7 @@ static bool write_fields(job *j, const simulation *s, const outputs *o, FILE *co
 {
     const kgen_lbm_info *info = s->info;
     bool writes = s->ranks->rank == 0;
-    vti_file vtk = writes ? start_files(s, streams) : (vti_file){0};
+    vti_file vtk = streams[VTK] ? start_files(s, streams) : (vti_file){0};
     for (uint32_t first = 0; first < info->layers; first += s->piece_layers) {
         layer_range piece = piece_at(first, s->piece_layers, info->layers);
         if (!piece_read(j, s, piece, true) ||
@@ -115,7 +117,7 @@ static bool write_fields(job *j, const simulation *s, const outputs *o, FILE *co
             return false;
         if (shown)
             pictures_add(shown, s, piece, o->solid);
-        if (writes)
+        if (streams[VTK])
             write_piece(s, o, piece, &vtk, streams);
     }
     return true;

@@ -243,7 +243,7 @@ static bool run(job *j, const workbench *bench, run_request *request)
         return advise(j, "name the output folder with -o, and change a key with --set");
     }
     lbm_case c;
-    if (!case_read(j, bench->bundle, &c))
+    if (!case_read(j, bench->bundle, &c) || !case_find_files(j, request->prepared, &c))
         return false;
     simulation s;
     bool ok = simulation_start(j, bench, &c, request->ranks, &s) && solve(j, &s, request);
@@ -254,7 +254,7 @@ static bool run(job *j, const workbench *bench, run_request *request)
 /* Several ranks need sweeps that take a range of layers. */
 static bool prepare(job *j, const spec *s, bool is_bundle, run_request *request)
 {
-    (void)s;
+    request->prepared = (void *)s;
     if (request->ranks->count > 1 && !is_bundle)
         JOB_APPEND(j, request->settings, request->setting_count, "schedule.slabs=true");
     return true;

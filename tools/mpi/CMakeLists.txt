@@ -10,3 +10,7 @@ if(MPI_C_FOUND)
                                             LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/kgen)
   add_dependencies(kgen_ranks kgen_mpi)
 endif()
+
+add_executable(bench-ranks costs.c)
+set_target_properties(bench-ranks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${KGEN_PROGRAM_DIR})
+target_link_libraries(bench-ranks PRIVATE kgen_ranks kgen_subject)

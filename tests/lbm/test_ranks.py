@@ -1,0 +1,122 @@
+"""`mpirun -n N kgen run`: the results of one process, one voice, and no hang."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import unittest
+from pathlib import Path
+
+from flows import ENDLESS, FlowTest, physical, settings
+
+from harness import BUILD, KGEN, main
+
+# Shared memory alone, since looking for networks takes a second. Ranks may outnumber the cores.
+MPIRUN = "mpirun --allow-run-as-root --oversubscribe --mca pml ob1 --mca btl self,vader".split()
+MPIRUN += "--mca odls_base_sigkill_timeout 0".split()
+HAS_MPI = shutil.which("mpirun") and (BUILD / "lib/kgen/mpi.so").exists()
+
+
+@unittest.skipUnless(HAS_MPI, "kgen was built without MPI")
+class Ranks(FlowTest):
+    def command(self, *arguments):
+        return [KGEN, "run", *arguments, *self.cpu, "--json"]
+
+    def finish(self, process, status):
+        """One object, and at most one error, however many ranks there are."""
+        output, errors = process.communicate(timeout=200)
+        self.assertEqual(process.returncode, status, output + errors)
+        self.assertEqual(errors.count("error: "), status != 0, errors)
+        self.assert_no_litter()
+        return json.loads(output)
+
+    def on(self, ranks, *arguments, status=0):
+        return self.finish(self.start([*MPIRUN, "-n", str(ranks), *self.command(*arguments)]), status)
+
+    def compare(self, case, runs, *common):
+        expected = physical(self.solve(case, *common, to="one", state="one.state"))
+        reports = []
+        for k, (ranks, *pairs) in enumerate(runs):
+            with self.subTest(ranks=ranks, settings=pairs):
+                places = "-o", f"many-{k}", "--state", f"{k}.state"
+                reports.append(self.on(ranks, case, *settings(*common, *pairs), *places))
+                self.assertEqual(physical(reports[-1]), expected)
+                self.assert_same_files("one", f"many-{k}")
+                files = self.snapshot()
+                self.assertEqual(files[f"{k}.state"], files["one.state"])
+        return reports
+
+    def test_two_dimensions(self):
+        runs = [1], [2], [3, "schedule.memory=low"], [4, "schedule.steps_per_sweep=3"]
+        reports = self.compare("channel.yaml", runs)
+        self.assertIn("in_place", reports[2]["schedule"])
+        self.assertEqual(reports[3]["steps_per_sweep"], 3)
+
+    def test_three_dimensions(self):
+        runs = [2, "schedule.memory=low"], [3, "schedule.steps_per_sweep=2"], [4]
+        reports = self.compare("tunnel.yaml", runs)
+        self.assertIn("in_place", reports[0]["schedule"])
+        self.assertEqual(reports[1]["steps_per_sweep"], 2)
+
+    def test_a_plain_box_in_deep_sweeps(self):
+        box = "size=[40, 61]", "steps=30", "boundaries.x-.wall=[0, 0.05]"
+        (report,) = self.compare("lbm", [[2, "schedule.steps_per_sweep=4"]], *box)
+        self.assertEqual(report["steps_per_sweep"], 4)
+
+    def test_resumes_on_another_number_of_ranks(self):
+        whole = self.solve("tunnel.yaml", to="whole")
+        places = "-o", "parts", "--state", "state"
+        self.on(3, "tunnel.yaml", *settings("steps=31"), *places)
+        self.assertEqual(physical(self.on(2, "tunnel.yaml", *places)), physical(whole))
+        self.assert_same_files("whole", "parts")
+
+    def test_a_signal_to_one_rank_saves_and_ends_all(self):
+        endless = settings(*ENDLESS, "snapshots_every=20")
+        command = self.command("channel.yaml", *endless, "-o", "out", "--state", "state")
+        process = self.start([*MPIRUN, "-n", "2", *command])
+        self.wait_for("out/snapshots/step-000000020.vti", process)
+        ranks = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+        os.kill(int(ranks[-1]), signal.SIGTERM)
+        step = int(re.search(r"at step (\d+)", self.finish(process, 1)["error"]["message"])[1])
+        self.assertTrue((self.folder / "state").exists())
+        case = "channel.yaml", *ENDLESS, f"steps={step + 3}"
+        self.assertEqual(physical(self.solve(*case, state="state")), physical(self.solve(*case)))
+
+    def test_a_rank_that_fails_while_the_others_exchange_halos_ends_them(self):
+        self.write("out/snapshots/step-000000015.vti/in-the-way", "")
+        self.write("late/forces.csv/in-the-way", "")
+        error = self.on(3, "channel.yaml", "-o", "out", status=1)["error"]
+        self.assertIn("step-000000015.vti: the output is a file, but", error["message"])
+        self.assertIn("forces.csv", self.on(2, "channel.yaml", "-o", "late", status=2)["error"]["file"])
+
+    def test_rank_0_tells_of_another_rank_s_failure(self):
+        devices = "--device", f"{self.cpu[1]},opencl:99"
+        process = self.start([*MPIRUN, "-n", "2", KGEN, "run", "channel.yaml", "--json", *devices])
+        self.assertRegex(self.finish(process, 2)["error"]["message"], "^on rank 1, .*opencl:99")
+
+    def test_a_blow_up_reads_as_in_one_process(self):
+        unstable = "viscosity=1e-5", "steps=2000", "forces_every=1000", "converge.tolerance=0"
+        alone = self.solve("channel.yaml", *unstable, status=1)
+        self.assertEqual(self.on(2, "channel.yaml", *settings(*unstable), status=1), alone)
+
+    def test_other_families_refuse(self):
+        error = self.on(2, "vecadd", status=2)["error"]
+        self.assertIn("runs in one process, but 2 ranks", error["message"])
+
+
+class WithoutMpi(FlowTest):
+    def test_refuses_to_be_one_of_several_ranks(self):
+        (self.folder / "bin").mkdir()
+        alone = shutil.copy(KGEN, self.folder / "bin")
+        for rank, said in ("0", "built without MPI"), ("1", "^$"):
+            launched = f"OMPI_COMM_WORLD_RANK={rank}", "OMPI_COMM_WORLD_SIZE=2"
+            process = self.start(["env", *launched, alone, "run", "lbm"])
+            self.assertRegex(process.communicate()[1], said)
+            self.assertEqual(process.returncode, 2)
+
+    def test_the_program_does_not_link_it(self):
+        self.assertNotIn(b"libmpi.so", KGEN.read_bytes())
+
+
+main()
