@@ -127,6 +127,8 @@ static const spec_key keys[] = {
     INTERVAL("checkpoint_every", "0 steps", 0, "the time between saves to --state, or 0 for none"),
     {"checkpoint_seconds", KEY_REAL, .fallback = "600", .least = 0, .most = 1e9,
      .help = "seconds by the clock between saves to --state, or 0 for none"},
+    {"write_fields", KEY_CUSTOM, .fallback = "true", .read = read_truth, .shape = "false|true",
+     .help = "false leaves the .npy files and fields.vti out of the folder of results"},
     {"schedule.memory", KEY_CHOICE, .fallback = "auto", .choices = memories,
      .help = "high keeps two grids; low streams one in place, a step a sweep; auto takes two if "
              "they fit"},

@@ -44,7 +44,9 @@ class Checkpoints(FlowTest):
     def test_a_stored_state_still_resumes(self):
         shutil.copy(SOURCE / "tests/lbm/state-1.kgs", self.folder / "state")
         case = "channel.yaml", "size=[32, 20]"
-        self.assertIn("at step 17", self.solve(*case, "steps=1", state="state", status=2)["error"]["message"])
+        self.assertIn(
+            "at step 17", self.solve(*case, "steps=1", state="state", status=2)["error"]["message"]
+        )
         self.assertEqual(physical(self.solve(*case, state="state")), physical(self.solve(*case)))
 
     def test_a_signal_saves_the_state(self):
@@ -60,11 +62,16 @@ class Checkpoints(FlowTest):
             self.assertTrue((self.folder / places[-1]).exists())
             self.assert_no_litter()
             case = "channel.yaml", *ENDLESS, f"steps={int(found[1]) + 9}"
-            self.assertEqual(physical(self.solve(*case, state=places[-1])), physical(self.solve(*case)))
+            self.assertEqual(
+                physical(self.solve(*case, state=places[-1])), physical(self.solve(*case))
+            )
 
     def test_the_clock_saves_the_state(self):
         endless = settings(*ENDLESS, "checkpoint_seconds=0.05")
-        self.wait_for("state", self.start([KGEN, "run", "channel.yaml", *self.cpu, *endless, "--state", "state"]))
+        self.wait_for(
+            "state",
+            self.start([KGEN, "run", "channel.yaml", *self.cpu, *endless, "--state", "state"]),
+        )
 
     def test_a_blow_up_keeps_the_last_good_state(self):
         failure = self.solve("lbm", *UNSTABLE, state="state", status=1)["error"]

@@ -32,7 +32,9 @@ class Ranks(FlowTest):
         return json.loads(output)
 
     def on(self, ranks, *arguments, status=0):
-        return self.finish(self.start([*MPIRUN, "-n", str(ranks), *self.command(*arguments)]), status)
+        return self.finish(
+            self.start([*MPIRUN, "-n", str(ranks), *self.command(*arguments)]), status
+        )
 
     def compare(self, case, runs, *common):
         expected = physical(self.solve(case, *common, to="one", state="one.state"))
@@ -88,7 +90,9 @@ class Ranks(FlowTest):
         self.write("late/forces.csv/in-the-way", "")
         error = self.on(3, "channel.yaml", "-o", "out", status=1)["error"]
         self.assertIn("step-000000015.vti: the output is a file, but", error["message"])
-        self.assertIn("forces.csv", self.on(2, "channel.yaml", "-o", "late", status=2)["error"]["file"])
+        self.assertIn(
+            "forces.csv", self.on(2, "channel.yaml", "-o", "late", status=2)["error"]["file"]
+        )
 
     def test_rank_0_tells_of_another_rank_s_failure(self):
         devices = "--device", f"{self.cpu[1]},opencl:99"

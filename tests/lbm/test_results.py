@@ -145,11 +145,15 @@ class Results(FlowTest):
             loads = post["mean"][0], post["torque"]["last"][2], post["cd"]
             return np.array([*loads, nose["pressure"], report["kinetic_energy"], report["time"]])
 
-        np.testing.assert_allclose(figures(si) / figures(plain), [8e-3, 8e-6, 1, 8, 8e-6, 0.01], 1e-4)
+        np.testing.assert_allclose(
+            figures(si) / figures(plain), [8e-3, 8e-6, 1, 8, 8e-6, 0.01], 1e-4
+        )
         last = table(self.folder / "si/forces.csv", "post")[-1]
         self.assertEqual((last["step"], last["time"]), ("40", "0.4"))
         self.assertAlmostEqual(float(last["tz"]) / figures(si)[1], 1)
-        self.assertEqual(vti_arrays(self.folder / "si/fields.vti")[0]["Spacing"], "0.001 " * 2 + "0.001")
+        self.assertEqual(
+            vti_arrays(self.folder / "si/fields.vti")[0]["Spacing"], "0.001 " * 2 + "0.001"
+        )
         self.assertIn('timestep="0.3"', (self.folder / "si/fields.pvd").read_text())
 
     def test_stops_once_converged(self):

@@ -8,6 +8,7 @@ import numpy as np
 from harness import EXAMPLES, SOURCE, KgenTest, device_names, main
 
 OUTPUTS = {"velocity.npy", "density.npy", "solid.npy", "fields.vti", "speed.png", "forces.csv"}
+OUTPUTS |= {"pressure.npy", "vorticity.png", "energy.csv"}
 SMALL = "--set", "size=[40, 24]", "--set", "steps=50"
 UNSTABLE = "--set", "size=[32, 32]", "--set", "viscosity=3.2e-5", "--set", "steps=100000"
 

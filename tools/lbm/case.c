@@ -99,6 +99,7 @@ bool case_read(job *j, const kgen_bundle *bundle, lbm_case *c)
     c->snapshots_every = (uint64_t)number(c, "snapshots_every", 0);
     c->checkpoint_every = (uint64_t)number(c, "checkpoint_every", 0);
     c->checkpoint_seconds = number(c, "checkpoint_seconds", 0);
+    c->write_fields = number(c, "write_fields", 1) != 0;
     c->average_from = (int64_t)number(c, "average_from", -1);
     c->converge.tolerance = number(c, "converge.tolerance", 0);
     c->converge.every = (uint64_t)number(c, "converge.every", 0);

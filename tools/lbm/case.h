@@ -23,6 +23,7 @@ typedef struct {
     double top_speed; /* that the spec states anywhere; 0 if it states none */
     uint64_t steps, forces_every, energy_every, snapshots_every, checkpoint_every;
     double checkpoint_seconds;
+    bool write_fields;
     int64_t average_from; /* -1 unless given */
     lbm_probe *probes;
     size_t probe_count;

@@ -49,7 +49,7 @@ static bool save(job *j, const simulation *s, const char *path, const records *r
         save_records(j, s, r, most, &w);
     for (uint32_t first = 0; first < s->info->layers; first += most) {
         layer_range piece = piece_at(first, most, s->info->layers);
-        layer_range own = part_of(s, s->ranks->rank, piece);
+        layer_range own = held_by(s, s->ranks->rank, piece);
         kgen_error error;
         if (own.count && kgen_lbm_read_state(s->flow, own.first, own.count,
                                              data + (own.first - first) * layer_bytes(s), &error))
@@ -131,7 +131,7 @@ static bool load_layers(job *j, const simulation *s, state_reader *file, uint32_
     bool reads = s->ranks->rank == 0;
     for (uint32_t first = 0; first < s->info->layers; first += most) {
         layer_range piece = piece_at(first, most, s->info->layers);
-        layer_range own = part_of(s, s->ranks->rank, piece);
+        layer_range own = held_by(s, s->ranks->rank, piece);
         if ((reads && !read_piece(j, file, data, piece.count * layer_bytes(s))) ||
             !piece_pass(j, s, piece, FROM_RANK_0, data, s->info->cell_bytes))
             return false;
@@ -165,8 +165,8 @@ bool checkpoint_load(job *j, const simulation *s, const char *path, records *r, 
 {
     state_reader file = {0};
     milestone m = {0};
-    bool ok = s->ranks->rank > 0 ||
-              (state_open(j, path, kind, &file) && (!file.stream || load_records(j, s, &file, r, &m)));
+    bool ok = s->ranks->rank > 0 || (state_open(j, path, kind, &file) &&
+                                     (!file.stream || load_records(j, s, &file, r, &m)));
     ok = ok && ranks_sum(j, s->ranks, &m, sizeof m);
     *found = m.piece_layers > 0;
     ok = ok && (!*found || restore(j, s, &file, r, &m));

@@ -160,7 +160,8 @@ static json_t *last_and_mean(const series *samples, size_t first, size_t column,
 {
     json_t *last = json_array(), *mean = json_array();
     for (size_t i = column; i < column + 3; i++) {
-        json_array_append_new(last, json_real(series_values(samples, samples->count - 1)[i] * unit));
+        json_array_append_new(last,
+                              json_real(series_values(samples, samples->count - 1)[i] * unit));
         json_array_append_new(mean, json_real(series_mean(samples, first, i) * unit));
     }
     return json_pack("{so so}", "last", last, "mean", mean);

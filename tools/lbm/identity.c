@@ -152,7 +152,8 @@ bool identity_check(job *j, const simulation *s, const char *path, kgen_bytes sa
         if (at >= saved.size || strcmp(key, theirs + (key - start)) != 0)
             break;
         if (strcmp(theirs + at, after(key)) != 0)
-            difference = job_format(j, ": %s is %s there, but %s here", key, theirs + at, after(key));
+            difference =
+                job_format(j, ": %s is %s there, but %s here", key, theirs + at, after(key));
     }
     fail_input(j, (location){.file = path}, "the state is of another case%s", difference);
     return advise(j, "run the case that saved it, or give --state a new path to start afresh");

@@ -112,7 +112,8 @@ static bool write_fields(job *j, const simulation *s, const outputs *o, FILE *co
         layer_range piece = piece_at(first, s->piece_layers, info->layers);
         if (!piece_read(j, s, piece, true) ||
             !piece_pass(j, s, piece, TO_RANK_0, s->density, info->real_bytes) ||
-            !piece_pass(j, s, piece, TO_RANK_0, s->velocity, (size_t)info->axes * info->real_bytes) ||
+            !piece_pass(j, s, piece, TO_RANK_0, s->velocity,
+                        (size_t)info->axes * info->real_bytes) ||
             (writes && !solid_read(j, s, piece, o->solid)))
             return false;
         if (shown)
@@ -168,5 +169,6 @@ bool outputs_snapshot(job *j, const simulation *s, outputs *o)
     streams[VTK] = file_stage(&aside, job_format(&aside, "%s/%s", o->folder, entry.file));
     if (index)
         pvd_write(index, o->snapshots, o->snapshot_count);
-    return aside_finish(j, &aside, index && streams[VTK] && write_fields(&aside, s, o, streams, NULL));
+    return aside_finish(j, &aside,
+                        index && streams[VTK] && write_fields(&aside, s, o, streams, NULL));
 }

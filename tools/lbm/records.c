@@ -126,7 +126,8 @@ bool records_close(job *j, const simulation *s, records *r)
 {
     uint64_t step = s->info->steps;
     uint64_t taken[] = {series_ends_at(&r->forces.samples, step), series_ends_at(&r->energy, step)};
-    return ranks_sum(j, s->ranks, taken, sizeof taken) && add_samples(j, s, r, !taken[0], !taken[1]);
+    return ranks_sum(j, s->ranks, taken, sizeof taken) &&
+           add_samples(j, s, r, !taken[0], !taken[1]);
 }
 
 /* Reports ------------------------------------------------------------------------------------ */
@@ -158,9 +159,9 @@ json_t *records_report(job *j, const simulation *s, const records *r)
 {
     uint64_t from = average_from(j, s, r);
     double energy = *series_values(&r->energy, r->energy.count - 1) * units_of(s).energy;
-    json_t *report = json_pack("{so sf sf}", "forces", force_log_report(s, &r->forces, from),
-                               "average_from", (double)from * s->c->units.time, "kinetic_energy",
-                               energy);
+    json_t *report =
+        json_pack("{so sf sf}", "forces", force_log_report(s, &r->forces, from), "average_from",
+                  (double)from * s->c->units.time, "kinetic_energy", energy);
     if (s->c->probe_count > 0)
         json_object_set_new(report, "probes", probe_log_report(s, &r->probes, from));
     if (s->c->converge.tolerance > 0)

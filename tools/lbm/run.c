@@ -1,4 +1,5 @@
-/* `kgen run` on an lbm spec: step the flow, noting what is due on the way, then write its fields. */
+/* `kgen run` on an lbm spec: step the flow, noting what is due on the way, then write its fields.
+ */
 #include "gen/lbm/lbm.h"
 #include "tools/lbm/checkpoint.h"
 #include "tools/lbm/fields.h"

@@ -42,7 +42,7 @@ layer_range piece_at(uint32_t first, uint32_t most, uint32_t end)
     return (layer_range){first, end - first < most ? end - first : most};
 }
 
-layer_range part_of(const simulation *s, uint32_t rank, layer_range piece)
+layer_range held_by(const simulation *s, uint32_t rank, layer_range piece)
 {
     layer_range slab = s->slabs[rank];
     uint32_t first = slab.first > piece.first ? slab.first : piece.first;
@@ -56,7 +56,7 @@ bool piece_pass(job *j, const simulation *s, layer_range piece, passage way, voi
 {
     size_t layer_bytes = s->info->layer_cells * cell_bytes;
     for (uint32_t rank = 1; rank < s->ranks->count; rank++) {
-        layer_range part = part_of(s, rank, piece);
+        layer_range part = held_by(s, rank, piece);
         uint32_t from = way == TO_RANK_0 ? rank : 0, to = rank - from;
         char *place = (char *)data + (part.first - piece.first) * layer_bytes;
         if (part.count && !ranks_pass(j, s->ranks, from, to, place, part.count * layer_bytes))
@@ -67,7 +67,7 @@ bool piece_pass(job *j, const simulation *s, layer_range piece, passage way, voi
 
 bool piece_read(job *j, const simulation *s, layer_range piece, bool with_velocity)
 {
-    layer_range part = part_of(s, s->ranks->rank, piece);
+    layer_range part = held_by(s, s->ranks->rank, piece);
     size_t offset = (part.first - piece.first) * s->info->layer_cells * s->info->real_bytes;
     kgen_lbm_layers layers = {part.first, part.count, s->density + offset,
                               with_velocity ? s->velocity + offset * s->info->axes : NULL};
@@ -93,7 +93,8 @@ derived_units units_of(const simulation *s)
     double length = s->c->units.length, speed = length / s->c->units.time;
     double pressure = s->c->units.density * speed * speed;
     double force = pressure * (s->info->axes == 3 ? length * length : length);
-    return (derived_units){speed, force, force * length, force * length, pressure * s->info->sound_speed_squared};
+    return (derived_units){speed, force, force * length, force * length,
+                           pressure * s->info->sound_speed_squared};
 }
 
 job aside_start(const job *j)

@@ -38,7 +38,7 @@ uint32_t layers_per_piece(const simulation *s, size_t cell_bytes);
 layer_range piece_at(uint32_t first, uint32_t most, uint32_t end);
 
 /* The part of a piece that a rank holds. */
-layer_range part_of(const simulation *s, uint32_t rank, layer_range piece);
+layer_range held_by(const simulation *s, uint32_t rank, layer_range piece);
 
 typedef enum { TO_RANK_0, FROM_RANK_0 } passage;
 

@@ -14,8 +14,8 @@ enum {
 };
 
 /* `fraction` is how far the point has come from the first of those centres, from 0 to below 1.
- * Among fluid it is interpolated linearly along each axis. Beside a surface a quadratic is fitted to
- * the fluid on that side. False if none of the cells round the point is fluid. */
+ * Among fluid it is interpolated linearly along each axis. Beside a surface a quadratic is fitted
+ * to the fluid on that side. False if none of the cells round the point is fluid. */
 bool stencil_weights(const double fraction[3], const bool fluid[STENCIL_CELLS],
                      double weights[STENCIL_CELLS]);
 

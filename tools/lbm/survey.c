@@ -113,7 +113,8 @@ static void tally_piece(const simulation *s, survey_depth depth, layer_range pie
 static bool fail_blown_up(job *j, const kgen_lbm_info *info, const tally *t)
 {
     uint64_t row = t->faulty_cell / info->size[0];
-    const char *z = info->axes == 3 ? job_format(j, ", z = %" PRIu64 ".5", row / info->size[1]) : "";
+    const char *z =
+        info->axes == 3 ? job_format(j, ", z = %" PRIu64 ".5", row / info->size[1]) : "";
     fail_run(j,
              "the flow blew up: at step %" PRIu64 " the cell at x = %" PRIu64 ".5, y = %" PRIu64
              ".5%s has density %g and speed %g",

@@ -75,8 +75,10 @@ int main(int count, char **arguments)
     rank_group g;
     kgen_device *device = NULL;
     kgen_error error;
-    if (ranks_start(&j, &g) && (g.count > 1 || fail_input(&j, NOWHERE, "start it with mpirun -n 2")) &&
-        (!kgen_device_open(ranks_device(&j, &g, (const char **)arguments + 1, count - 1), &device, &error) ||
+    if (ranks_start(&j, &g) &&
+        (g.count > 1 || fail_input(&j, NOWHERE, "start it with mpirun -n 2")) &&
+        (!kgen_device_open(ranks_device(&j, &g, (const char **)arguments + 1, count - 1), &device,
+                           &error) ||
          fail_runtime(&j, &error)))
         time_sizes(&j, &g, device);
     kgen_device_close(device);

@@ -38,10 +38,14 @@ class Machine:
     def halo_seconds(self, size: float) -> float:
         """Both halos leave the device, cross the network and enter the device, one after another."""
         crossing = max(self.measured("exchange", size), self.latency + 2 * size / self.bandwidth)
-        return 2 * self.measured("from_device", size) + crossing + 2 * self.measured("to_device", size)
+        return (
+            2 * self.measured("from_device", size) + crossing + 2 * self.measured("to_device", size)
+        )
 
 
-def cells_a_second(machine: Machine, method: Method, layer_cells: int, layers: int, ranks: int) -> float:
+def cells_a_second(
+    machine: Machine, method: Method, layer_cells: int, layers: int, ranks: int
+) -> float:
     if ranks == 1:
         return method.mlups * 1e6
     own = math.ceil(layers / ranks)
@@ -72,7 +76,11 @@ def main() -> None:
     print("|---" * 4 + "|")
     for ranks in COUNTS:
         side = round((512 * 512 * 1792 * ranks) ** (1 / 3))
-        grids = (solid, 512 * 512, 1792 * ranks), (solid, side**2, side), (flat, 16384, 16384 * ranks)
+        grids = (
+            (solid, 512 * 512, 1792 * ranks),
+            (solid, side**2, side),
+            (flat, 16384, 16384 * ranks),
+        )
         cells = [f"{ranks:,}"]
         for method, layer_cells, layers in grids:
             rate = cells_a_second(machine, method, layer_cells, layers, ranks)
