@@ -60,6 +60,9 @@ typedef struct {
     bool takes_ranks; /* several, under mpirun */
     const run_option *run_options;
     size_t run_option_count;
+    /* Takes the place of the run if it is given the option --dry-run, which must be among its own.
+     * No device is opened, and nothing is generated. */
+    bool (*dry_run)(job *j, const spec *s, run_request *request);
     /* Looks at the inputs before anything is generated. A bundle is fixed, and takes no settings.
      */
     bool (*prepare)(job *j, const spec *s, bool is_bundle, run_request *request);

@@ -127,15 +127,14 @@ static bool names_array(job *j, spec *s, const spec_key *key, const spec_node *n
     return true;
 }
 
-/* lbm_complete() writes the density at rest in, whatever the units make it. */
 bool read_initial_density(job *j, spec *s, const spec_key *key, const spec_node *node)
 {
     bool is_formula = !is_word(node, "rest") && !names_array(j, s, key, node);
     if (is_formula && !node_formula(j, node, key->name, coordinate_names(s)))
         return false;
-    add_texts(j, s, key->name, NULL, is_formula ? &node->text : &(const char *){"1"}, 1, node);
-    if (!is_formula)
-        add_integers(j, s, "initial", "at_rest", &(int64_t){1}, 1, node);
+    const char *text =
+        is_formula ? node->text : density_formula(j, is_si(s) ? real_or(s, "density", 1) : 1);
+    add_texts(j, s, key->name, NULL, &text, 1, node);
     return true;
 }
 

@@ -211,8 +211,10 @@ static bool check_initial(const checker *c)
     samples taken;
     if (!samples_take(j, c->spec, spec_parameter(c->spec, "initial.density"), WHOLE_BOX, &taken))
         return false;
+    /* In SI units, one far from the fluid's was meant in lattice units. */
+    double least = c->si ? c->density / 10 : 0, most = c->si ? c->density * 10 : (double)INFINITY;
     for (size_t k = 0; k < taken.count; k++)
-        if (!(taken.values[0][k] > 0 && isfinite(taken.values[0][k]))) {
+        if (!((double)taken.values[0][k] > least && (double)taken.values[0][k] < most)) {
             fail_input(j, spec_where(c->spec, "initial.density"), "initial.density is %s",
                        samples_describe(j, &taken, k));
             return advise(j, "it must be positive everywhere, and should stay near %g", c->density);

@@ -36,6 +36,7 @@ bool is_setting(location where);
 bool is_word(const spec_node *node, const char *word);
 bool is_si(const spec *s);
 
+const char *density_formula(job *j, double density); /* 1 exactly, once scaled */
 const char *const *coordinate_names(const spec *s);
 bool read_vector(job *j, const spec *s, const spec_node *node, const char *what, double *values);
 bool read_formulas(job *j, const spec *s, const spec_node *node, const char *what,

@@ -173,6 +173,16 @@ static void put_reals(job *j, spec *s, const char *name, const double *values, s
         s->parameters[place] = s->parameters[--s->parameter_count];
 }
 
+/* A bundle whose fluid starts at the density at rest still does after a setting changes that. */
+static void keep_at_rest(job *j, const spec *s, double density)
+{
+    const kgen_parameter *bundled = spec_parameter(s, "scales");
+    const char **formula = (const char **)spec_parameter(s, "initial.density")->texts;
+    if (!is_written(s, "initial.density") &&
+        strcmp(*formula, density_formula(j, bundled ? bundled->reals[2] : 1)) == 0)
+        *formula = density_formula(j, density);
+}
+
 bool lbm_complete(job *j, spec *s)
 {
     double scales[] = {1, 1, 1}, top_speed;
@@ -186,9 +196,7 @@ bool lbm_complete(job *j, spec *s)
             !derive_intervals(j, s, scales[1]))
             return false;
     }
-    if (spec_parameter(s, "initial.at_rest"))
-        *(const char **)spec_parameter(s, "initial.density")->texts =
-            job_format(j, "%.9g", (double)(float)scales[2]);
+    keep_at_rest(j, s, scales[2]);
     put_reals(j, s, "scales", scales, COUNT_OF(scales));
     put_reals(j, s, "top_speed", &top_speed, 1);
     return true;

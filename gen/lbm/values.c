@@ -120,6 +120,11 @@ bool lbm_blame_key(job *j, location where)
     return advise(j, "a path is relative to the spec, or in --set to the working folder");
 }
 
+const char *density_formula(job *j, double density)
+{
+    return job_format(j, "%.9g", (double)(float)density);
+}
+
 const char *const *coordinate_names(const spec *s)
 {
     static const char *const plane[] = {KGEN_LBM_FORMULA_NAMES, NULL};

@@ -100,7 +100,9 @@ class Units(KgenTest):
         ]:
             with self.subTest(changes):
                 report = self.kgen_json("run", "si.yaml", "--dry-run", *settings(*changes))
-                self.assertEqual((report["time_step"], report["steps"]), (seconds, round(3 / seconds)))
+                self.assertEqual(
+                    (report["time_step"], report["steps"]), (seconds, round(3 / seconds))
+                )
 
     def test_unsafe_numbers_are_warned_of(self):
         self.write("case.yaml", CHANNEL)
@@ -194,6 +196,15 @@ class DryRun(KgenTest):
             )
             self.assertEqual(spec, bundle)
         self.assertEqual(bundle["steps"], 80)
+        for changes, density in (["density=2"], 2), (["initial.density=1088"], 1088):
+            self.kgen(
+                "run",
+                "si.kgb",
+                *settings("steps=0", "boundaries.x+=pressure_outlet", *changes),
+                "-o",
+                "out",
+            )
+            self.assertAlmostEqual(np.load(self.folder / "out/density.npy")[0, 0] / density, 1, 6)
 
 
 class InitialFields(KgenTest):
@@ -209,7 +220,9 @@ class InitialFields(KgenTest):
     def test_any_layout_gives_the_same_flow(self):
         self.run_from(self.velocity)
         first = self.snapshot()["out/velocity.npy"]
-        np.testing.assert_allclose(np.load(self.folder / "out/velocity.npy"), self.velocity, atol=3e-8)
+        np.testing.assert_allclose(
+            np.load(self.folder / "out/velocity.npy"), self.velocity, atol=3e-8
+        )
         density = np.load(self.folder / "out/density.npy")
         np.testing.assert_allclose(density[:, 2, 2], 1 + (np.arange(4) + 0.5) / 64, rtol=2e-7)
         for kind, order in ("<f4", "F"), (">f8", "C"), (">f2", "F"):
@@ -222,7 +235,10 @@ class InitialFields(KgenTest):
         holed[3, 1, 2, 0] = np.nan
         fast[1, 2, 3, 1] = -2
         for array, words in [
-            (self.velocity.T, "has the shape (3, 6, 5, 4), but initial.velocity needs (4, 5, 6, 3)"),
+            (
+                self.velocity.T,
+                "has the shape (3, 6, 5, 4), but initial.velocity needs (4, 5, 6, 3)",
+            ),
             (self.velocity.astype(complex), "not plain numbers"),
             (holed, "nan at [3, 1, 2]"),
             (fast, "speed 2 at [1, 2, 3]"),

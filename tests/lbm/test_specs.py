@@ -34,7 +34,10 @@ FAULTS = [
     ("boundaries: {y-: wall, y+: {wall: [0.1, 0, 0]}}", "3 components, but the lattice has 2 axes"),
     ("boundaries: {z-: wall, z+: wall}", "there is no boundaries.z-"),
     ("boundaries: {x-: {inlet: [0.1, 0]}}", "add `x+: pressure_outlet`"),
-    (channel("{inlet: [1.0, 0]}"), "boundaries.x-.inlet is [1, 0] at x = 0, y = 0.5, but the speed"),
+    (
+        channel("{inlet: [1.0, 0]}"),
+        "boundaries.x-.inlet is [1, 0] at x = 0, y = 0.5, but the speed",
+    ),
     (channel("{inlet: [y/10, 0]}"), "is [0.75, 0] at x = 0, y = 7.5"),
     (channel("{inlet: [sqrt(4-y)/100, 0]}"), "must be finite"),
     (channel("{inlet: [z, 0]}"), "'z'"),
@@ -76,12 +79,15 @@ FAULTS = [
 ]
 
 
-WATER = "family: lbm\nunits: si\ndomain: [0.8, 0.4]\ndensity: 1000\nviscosity: 1e-3\ncell_size: 0.1\n"
+WATER = (
+    "family: lbm\nunits: si\ndomain: [0.8, 0.4]\ndensity: 1000\nviscosity: 1e-3\ncell_size: 0.1\n"
+)
 # Settings of that spec, and what the message must hold.
 SI_FAULTS = [
     ([], "reference: {speed: M/S}"),
     (["size=[8, 4]"], "size follows from domain and cell_size"),
-    (["cell_size=1"], "0.4 m along y are 0.4 cells"),
+    (["cell_size=2"], "0.8 m along x are 0.4 cells"),
+    (["time_step=1", "initial.density=1"], "should stay near 1000"),
     (["time_step=1", "viscosity=0"], "viscosity must be positive"),
     (["time_step=1", "viscosity=1e-9"], "at least 1e-08"),
     (["time_step=1", "initial.velocity=[0.1, 0]"], "speed of sound is 0.0577 m/s"),

@@ -112,12 +112,30 @@ static bool takes_ranks(job *j, const family *f, const rank_group *ranks)
     return advise(j, "start it without mpirun");
 }
 
+static bool dry_run(job *j, const invocation *call, const subject *s)
+{
+    run_request request = {.inputs = call->words.items + 1,
+                           .input_count = call->words.count - 1,
+                           .output = option_value(call, OPTION_OUTPUT),
+                           .report = json_object()};
+    bool ok = s->family->dry_run(j, s->spec, &request) && commit_outputs(j);
+    if (ok && call->report)
+        json_object_update(call->report, request.report);
+    else if (ok)
+        fputs(request.summary, stdout);
+    json_decref(request.report);
+    return ok;
+}
+
 bool command_run(job *j, const invocation *call)
 {
     const subject *s = resolve(j, call, call->words.items[0]);
     const char *name, **values = s ? family_option_values(j, call, s->family) : NULL;
     if (!values || !takes_ranks(j, s->family, call->ranks) || !named_device(j, call, &name))
         return false;
+    for (size_t i = 0; i < s->family->run_option_count; i++)
+        if (values[i] && strcmp(s->family->run_options[i].name, "--dry-run") == 0)
+            return call->ranks->rank > 0 || dry_run(j, call, s);
     kgen_device *device;
     kgen_error error;
     if (kgen_device_open(name, &device, &error) != KGEN_OK)

@@ -187,6 +187,7 @@ static const char *summarise(job *j, const solver *v, const survey *last, run_re
             v->stepping_seconds, mlups(v), last->top_speed * units_of(s).speed,
             s->c->units.si ? " m/s" : "",
             json_real_value(json_object_get(request->report, "mass_drift")));
+    fputs(case_describe(j, s->c, request->report), out);
     if (records_converged(s, &v->records))
         fprintf(out, "converged: the velocity changed by %.2g in %" PRIu64 " steps\n",
                 v->records.settling.change, s->c->converge.every);
@@ -237,17 +238,29 @@ static bool solve(job *j, const simulation *s, run_request *request)
     return ok;
 }
 
+static bool check_no_inputs(job *j, const run_request *request)
+{
+    if (request->input_count == 0)
+        return true;
+    fail_input(j, (location){.file = request->inputs[0]}, "lbm reads nothing but its spec");
+    return advise(j, "name the output folder with -o, and change a key with --set");
+}
+
+static bool dry_run(job *j, const spec *s, run_request *request)
+{
+    return check_no_inputs(j, request) && lbm_dry_run(j, s, request);
+}
+
 static bool run(job *j, const workbench *bench, run_request *request)
 {
-    if (request->input_count > 0) {
-        fail_input(j, (location){.file = request->inputs[0]}, "lbm reads nothing but its spec");
-        return advise(j, "name the output folder with -o, and change a key with --set");
-    }
     lbm_case c;
-    if (!case_read(j, bench->bundle, &c) || !case_find_files(j, request->prepared, &c))
+    if (!check_no_inputs(j, request) || !case_read(j, bench->bundle, &c) ||
+        !case_find_files(j, request->prepared, &c))
         return false;
     simulation s;
-    bool ok = simulation_start(j, bench, &c, request->ranks, &s) && solve(j, &s, request);
+    bool ok = simulation_start(j, bench, &c, request->ranks, &s) &&
+              (request->ranks->rank > 0 || case_warn(j, request->prepared, &c)) &&
+              solve(j, &s, request);
     simulation_end(&s);
     return ok;
 }
@@ -261,10 +274,16 @@ static bool prepare(job *j, const spec *s, bool is_bundle, run_request *request)
     return true;
 }
 
+static const run_option options[] = {
+    {"--dry-run", NULL, "show the grid, its solids and its memory, without a device"}};
+
 const family lbm_family = {.generator = &lbm_generator,
                            .run = run,
                            .verify = &lbm_verify_suite,
                            .bench = &lbm_bench_suite,
                            .keeps_state = true,
                            .takes_ranks = true,
+                           .run_options = options,
+                           .run_option_count = COUNT_OF(options),
+                           .dry_run = dry_run,
                            .prepare = prepare};
