@@ -84,9 +84,9 @@ class Results(FlowTest):
     def test_strouhal_number_of_a_standing_wave(self):
         """Sound between the walls pushes each of them with a period of 2 ny / cs."""
         wave = "boundaries.y+=wall", "initial.density=1 + 0.001 * cos(pi*y/ny)", "viscosity=0.002"
-        case = "size=[16, 32]", "steps=1200", "reference={area: 10, speed: 0.05}", *wave
+        case = "size=[160, 32]", "steps=1200", "reference={area: 10, speed: 0.05}", *wave
         found = self.solve("lbm", *case, "forces_every=5")["forces"]["y-"]["strouhal"]
-        self.assertAlmostEqual(found / (10 / 0.05 / (64 * 3**0.5)), 1, delta=0.02)
+        self.assertAlmostEqual(found / (10 / 0.05 / (64 * 3**0.5)), 1, delta=0.005)
         self.assertIsNone(self.solve("lbm", *case, "forces_every=101")["forces"]["y-"]["strouhal"])
 
     def test_fields_energy_and_series_agree(self):
@@ -172,9 +172,9 @@ class Results(FlowTest):
         self.assertEqual({path.suffix for path in self.files("out")}, {".csv", ".png"})
 
     def test_a_name_stays_text(self):
-        self.write("named.yaml", CHANNEL.replace("wake:", '"-wake":'))
-        self.assertIn("-wake", self.solve("named.yaml", to="out")["probes"])
-        self.assertEqual(len(table(self.folder / "out/probes.csv", "'-wake")), 6)
+        self.write("named.yaml", CHANNEL.replace("wake:", '"a, b":'))
+        self.assertIn("a, b", self.solve("named.yaml", to="out")["probes"])
+        self.assertEqual(len(table(self.folder / "out/probes.csv", "a, b")), 6)
 
 
 main()
