@@ -41,6 +41,8 @@ class Ranks(FlowTest):
         reports = []
         for k, (ranks, *pairs) in enumerate(runs):
             with self.subTest(ranks=ranks, settings=pairs):
+                if pairs:  # or else each rank would build the same kernels, all at once
+                    self.solve(case, *common, *pairs, "schedule.slabs=true")
                 places = "-o", f"many-{k}", "--state", f"{k}.state"
                 reports.append(self.on(ranks, case, *settings(*common, *pairs), *places))
                 self.assertEqual(physical(reports[-1]), expected)

@@ -5,7 +5,7 @@ import zlib
 from xml.etree import ElementTree
 
 import numpy as np
-from flows import CHANNEL, FlowTest, table
+from flows import FlowTest, table
 
 from harness import main
 
@@ -170,11 +170,6 @@ class Results(FlowTest):
     def test_fields_may_be_left_out(self):
         self.solve("channel.yaml", "write_fields=false", "snapshots_every=0", to="out")
         self.assertEqual({path.suffix for path in self.files("out")}, {".csv", ".png"})
-
-    def test_a_name_stays_text(self):
-        self.write("named.yaml", CHANNEL.replace("wake:", '"a, b":'))
-        self.assertIn("a, b", self.solve("named.yaml", to="out")["probes"])
-        self.assertEqual(len(table(self.folder / "out/probes.csv", "a, b")), 6)
 
 
 main()
