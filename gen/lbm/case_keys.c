@@ -5,11 +5,21 @@
 #include <string.h>
 #include <strings.h>
 
+/* An empty value is a default's, which has no line, or else a slip. */
+static bool check_not_blank(job *j, const spec_key *key, const spec_node *node)
+{
+    if (node->kind != NODE_NULL || !node->where.line_text || !*node->where.line_text)
+        return true;
+    fail_input(j, node->where, "%s has no value", key->name);
+    return advise(j, "give it one, or remove the key");
+}
+
 /* Zeros stand for a size that lbm_complete() has yet to find, so that `specialize` can mark it. */
 bool read_size(job *j, spec *s, const spec_key *key, const spec_node *node)
 {
     int64_t size[3] = {0};
-    if (node->kind != NODE_NULL && !lbm_check_vector(j, node, key->name, lbm_axes(s)))
+    if (!check_not_blank(j, key, node) ||
+        (node->kind != NODE_NULL && !lbm_check_vector(j, node, key->name, lbm_axes(s))))
         return false;
     for (size_t axis = 0; axis < node->count; axis++)
         if (!node_integer(j, node->items[axis], key->name, &size[axis]) ||
@@ -23,22 +33,14 @@ bool read_size(job *j, spec *s, const spec_key *key, const spec_node *node)
 bool read_domain(job *j, spec *s, const spec_key *key, const spec_node *node)
 {
     double extent[3] = {0};
-    if (node->kind != NODE_NULL && !read_vector(j, s, node, key->name, extent))
+    if (!check_not_blank(j, key, node) ||
+        (node->kind != NODE_NULL && !read_vector(j, s, node, key->name, extent)))
         return false;
     for (size_t axis = 0; axis < node->count; axis++)
         if (!node_in_range(j, node->items[axis], key->name, extent[axis], key->least, key->most))
             return false;
     add_reals(j, s, key->name, NULL, extent, node->count, node);
     return true;
-}
-
-/* An empty value is a default's, which has no line, or else a slip. */
-static bool check_not_blank(job *j, const spec_key *key, const spec_node *node)
-{
-    if (node->kind != NODE_NULL || !node->where.line_text || !*node->where.line_text)
-        return true;
-    fail_input(j, node->where, "%s has no value", key->name);
-    return advise(j, "give it one, or remove the key");
 }
 
 bool read_positive(job *j, spec *s, const spec_key *key, const spec_node *node)

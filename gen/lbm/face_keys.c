@@ -103,6 +103,9 @@ bool read_face(job *j, spec *s, const spec_key *key, const spec_node *node)
         fail_input(j, word->where, "%s must say which kind of outlet it is", key->name);
         return advise(j, "write pressure_outlet, or open_outlet to let sound out");
     }
+    const spec_node *fields[COUNT_OF(kinds)];
+    if (is_map && !node_fields(j, node, key->name, kinds, fields))
+        return false;
     if (word && !node_choice(j, word, key->name, kinds, &kind))
         return false;
     if (kind != FACE_PERIODIC && strchr(key->name, 'z') && lbm_axes(s) == 2) {

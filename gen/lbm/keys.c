@@ -9,7 +9,7 @@ static const char *const storages[] = {"f32", "f64", "f16", NULL};
 static const char *const unit_systems[] = {"lattice", "si", NULL};
 static const char *const memories[] = {"auto", "low", "high", NULL};
 
-#define OUTLET "{pressure: number, density: number}"
+#define OUTLET "{or: [nothing, {pressure: number, density: number}]}"
 
 #define FACE(name, where)                                                                      \
     {"boundaries." name,                                                                       \
@@ -17,7 +17,8 @@ static const char *const memories[] = {"auto", "low", "high", NULL};
      .fallback = "periodic",                                                                   \
      .compiled = true,                                                                         \
      .read = read_face,                                                                        \
-     .shape = "{or: [periodic|wall|slip|pressure_outlet|open_outlet, {wall: [number], "        \
+     .shape = "{or: [periodic|wall|slip|pressure_outlet|open_outlet, {wall: {or: [nothing, "   \
+              "[number]]}, "                                                                   \
               "inlet: [formula], pressure_outlet: " OUTLET ", open_outlet: " OUTLET "}]}",     \
      .help = "the face at the " where ": periodic, wall, slip, pressure_outlet, open_outlet, " \
              "{wall: VELOCITY}, {inlet: FORMULAS}, or an outlet with {pressure: P} or "        \

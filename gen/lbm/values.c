@@ -134,7 +134,8 @@ const char *const *coordinate_names(const spec *s)
 
 bool lbm_check_vector(job *j, const spec_node *node, const char *what, int axes)
 {
-    if (node->kind != NODE_LIST || node->count != (axes == 2 ? 3 : 2))
+    if (node->kind != NODE_LIST || node->count != (axes == 2 ? 3 : 2) ||
+        slip_in_list(j, node, (size_t)axes))
         return node_list(j, node, what, (size_t)axes);
     fail_input(j, node->where, "%s has %zu components, but the lattice has %d axes", what,
                node->count, axes);

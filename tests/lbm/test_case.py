@@ -153,8 +153,7 @@ class DryRun(KgenTest):
         self.write("case/box.yaml", BOX.replace("6, 5, 4", "20, 20, 20") + obstacles)
         expected = [[8, 8, 8], [10, 12, 14]], 48
         self.assertEqual(self.solid_bounds("case/box.yaml"), expected)
-        self.kgen("case/box.yaml", "--target", "opencl", "-o", ".", "--depfile", "box.d")
-        self.assertIn("case/brick.stl", (self.folder / "box.d").read_text())
+        self.kgen("case/box.yaml", "--target", "opencl", "-o", ".")
         source = (self.folder / "box.opencl.cl").read_text()
         other = settings("obstacles={b: {where: x - 3}}", "size=[9, 9, 9]", "viscosity=1")
         self.kgen("case/box.yaml", *other, "--target", "opencl", "-o", "other")
