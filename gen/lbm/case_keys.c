@@ -140,13 +140,31 @@ bool read_initial_density(job *j, spec *s, const spec_key *key, const spec_node 
     return true;
 }
 
+/* The only inlet, if it faces an outlet; else -1. */
+static int channel_inlet(const spec *s)
+{
+    int inlet = -1, count = 0;
+    for (int face = 0; face < KGEN_LBM_FACE_COUNT; face++)
+        if (lbm_face_kind(s, face) == FACE_INLET) {
+            int opposite = lbm_face_kind(s, face ^ 1);
+            inlet = opposite == FACE_PRESSURE_OUTLET || opposite == FACE_OPEN_OUTLET ? face : -1;
+            count++;
+        }
+    return count == 1 ? inlet : -1;
+}
+
+/* A channel that starts at rest rings like an organ pipe, for longer than most runs. So `auto`
+ * names its inlet, whose formulas lbm_complete() then copies. */
 bool read_initial_velocity(job *j, spec *s, const spec_key *key, const spec_node *node)
 {
     const char *texts[3] = {"0", "0", "0"};
-    if (!is_word(node, "rest") && !names_array(j, s, key, node) &&
+    int64_t inlet = is_word(node, "auto") ? channel_inlet(s) : -1;
+    if (!is_word(node, "auto") && !is_word(node, "rest") && !names_array(j, s, key, node) &&
         !read_formulas(j, s, node, key->name, texts))
         return false;
     add_texts(j, s, key->name, NULL, texts, (size_t)lbm_axes(s), node);
+    if (inlet >= 0)
+        add_integers(j, s, key->name, "inlet", &inlet, 1, node);
     return true;
 }
 

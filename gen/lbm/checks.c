@@ -219,6 +219,8 @@ static bool check_initial(const checker *c)
                        samples_describe(j, &taken, k));
             return advise(j, "it must be positive everywhere, and should stay near %g", c->density);
         }
+    if (spec_parameter(c->spec, "initial.velocity.inlet"))
+        return true; /* which was checked with its face */
     return samples_take(j, c->spec, spec_parameter(c->spec, "initial.velocity"), WHOLE_BOX,
                         &taken) &&
            check_velocities(c, "initial.velocity", &taken);
@@ -292,6 +294,18 @@ static bool check_reach(job *j, const spec *s)
                     "remove schedule.steps_per_sweep");
 }
 
+static bool check_cells(const checker *c)
+{
+    double cells = 1;
+    for (int axis = 0; axis < lbm_axes(c->spec); axis++)
+        cells *= (double)spec_parameter(c->spec, "size")->integers[axis];
+    const char *key = c->si ? "cell_size" : "size";
+    return cells <= KGEN_LBM_MOST_CELLS ||
+           fail_key(c->job, c->spec, key,
+                    job_format(c->job, "this %s makes %.3g cells", key, cells),
+                    "the limit is 2^48, and a GPU holds about 10^9");
+}
+
 static bool check_collision(job *j, const spec *s)
 {
     lattice lat = lattice_of(s);
@@ -330,8 +344,8 @@ bool lbm_check(job *j, const spec *s)
     const double *scales = spec_parameter(s, "scales")->reals;
     double sound = sqrt(real_or(s, "lattice.sound_speed_squared", 0)) * scales[0] / scales[1];
     checker c = {j, s, is_si(s), scales[0], scales[1], scales[2], sound, is_si(s) ? " m/s" : ""};
-    bool ok = check_reach(j, s) && check_collision(j, s) && check_memory(j, s) && check_faces(&c) &&
-              check_initial(&c) && check_viscosity(&c, "viscosity", false) &&
+    bool ok = check_cells(&c) && check_reach(j, s) && check_collision(j, s) && check_memory(j, s) &&
+              check_faces(&c) && check_initial(&c) && check_viscosity(&c, "viscosity", false) &&
               check_viscosity(&c, "bulk_viscosity", true) && check_body_force(&c) &&
               check_probes(&c) && check_reference(j, s);
     if (ok)

@@ -100,9 +100,10 @@ static const spec_key keys[] = {
      .shape = "formula",
      .help = "a formula of the cell's centre x, y, z and the box's extent nx, ny, nz; a .npy file; "
              "or rest"},
-    {"initial.velocity", KEY_CUSTOM, .fallback = "rest", .read = read_initial_velocity,
+    {"initial.velocity", KEY_CUSTOM, .fallback = "auto", .read = read_initial_velocity,
      .shape = "{or: [text, [formula]]}",
-     .help = "a list with a formula for each component; a .npy file; or rest"},
+     .help = "a list with a formula for each component; a .npy file; rest; or auto, which is "
+             "the inlet's velocity if the only inlet faces an outlet, and else rest"},
     {"steps", KEY_INTEGER, .fallback = "1000", .least = 0, .most = LBM_MOST_STEPS,
      .help = "time steps to run"},
     {"duration", KEY_CUSTOM, .fallback = "", .most = 1e30, .read = read_positive, .shape = "number",

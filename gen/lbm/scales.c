@@ -183,9 +183,32 @@ static void keep_at_rest(job *j, const spec *s, double density)
         *formula = density_formula(j, density);
 }
 
+/* Unless a formula names the coordinate across the face, and so means something else inside. */
+static void follow_inlet(job *j, const spec *s)
+{
+    const kgen_parameter *followed = spec_parameter(s, "initial.velocity.inlet");
+    if (!followed)
+        return;
+    int face = (int)((uint64_t)followed->integers[0] % KGEN_LBM_FACE_COUNT), axes = lbm_axes(s);
+    const kgen_parameter *inlet = part_of(j, s, lbm_face_keys[face], "inlet");
+    const char **names = job_copy(j, coordinate_names(s), (2 * (size_t)axes + 1) * sizeof *names);
+    names[face / 2] = "nx";
+    job aside = {.exhausted = j->exhausted};
+    bool is_profile = true;
+    for (size_t k = 0; k < inlet->count; k++) {
+        const spec_node formula = {NODE_SCALAR, .where.line_text = "", .text = inlet->texts[k]};
+        is_profile = is_profile && node_formula(&aside, &formula, inlet->name, names);
+    }
+    job_finish(&aside);
+    const char **texts = (const char **)spec_parameter(s, "initial.velocity")->texts;
+    for (size_t k = 0; k < inlet->count; k++)
+        texts[k] = is_profile ? inlet->texts[k] : "0";
+}
+
 bool lbm_complete(job *j, spec *s)
 {
     double scales[] = {1, 1, 1}, top_speed;
+    follow_inlet(j, s);
     if (!(is_si(s) ? derive_size(j, s) : check_lattice_units(j, s)) ||
         !find_top_speed(j, s, &top_speed))
         return false;

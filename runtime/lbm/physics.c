@@ -51,9 +51,8 @@ static kgen_status derive_size(const required *r, const uint32_t *size, physics 
                              r->size->integers[axis], "xyz"[axis]);
         p->size[axis] = size[axis];
     }
-    /* So that no count of bytes overflows. */
     return check_range("the number of cells", (double)p->size[0] * p->size[1] * p->size[2], 1,
-                       0x1p48, error);
+                       KGEN_LBM_MOST_CELLS, error);
 }
 
 static double length_squared(const physics *p, const double *vector)

@@ -88,6 +88,21 @@ class Units(KgenTest):
         message = self.kgen("run", "si.yaml", *again, "-o", "si", status=2).stderr
         self.assertIn("input", message)
 
+    def test_a_channel_starts_with_its_inlets_profile(self):
+        self.write("case.yaml", CHANNEL.replace("initial: {velocity: [x / 1024, 0]}\n", ""))
+        self.kgen("case.yaml", "--target", "opencl", "-o", ".")
+        y = np.arange(12) + 0.5
+        for changes, expected in [
+            ([], 0.25 * y * (12 - y) / 144),
+            (["boundaries.x-.inlet=[y / nx / 10, 0]"], y / 240),
+            (["boundaries.x-.inlet=[0.05 + x, 0]"], 0),
+            (["initial.velocity=rest"], 0),
+        ]:
+            with self.subTest(changes):
+                self.kgen("run", "case.kgb", *settings("steps=0", *changes), "-o", "out")
+                velocity = np.load(self.folder / "out/velocity.npy")
+                np.testing.assert_allclose(velocity[:, 20, 0], expected, atol=3e-8)
+
     def test_the_time_step_follows_the_top_speed(self):
         self.write("si.yaml", CHANNEL_SI.replace("time_step: 0.125\n", ""))
         for changes, seconds in [

@@ -43,7 +43,7 @@ class Checkpoints(FlowTest):
 
     def test_a_stored_state_still_resumes(self):
         shutil.copy(SOURCE / "tests/lbm/state-1.kgs", self.folder / "state")
-        case = "channel.yaml", "size=[32, 20]"
+        case = "channel.yaml", "size=[32, 20]", "initial.velocity=rest"
         self.assertIn(
             "at step 17", self.solve(*case, "steps=1", state="state", status=2)["error"]["message"]
         )
@@ -82,7 +82,7 @@ class Checkpoints(FlowTest):
         self.solve("lbm", *UNSTABLE, f"steps={good}", state="state")
 
     def test_another_case_is_refused_by_name(self):
-        self.solve("channel.yaml", "steps=5", state="state")
+        self.solve("channel.yaml", "initial.velocity=rest", "steps=5", state="state")
         before = self.snapshot()
         for change, message in {
             "viscosity=0.06": "viscosity is 0.05 there, but 0.06 here",
@@ -92,7 +92,9 @@ class Checkpoints(FlowTest):
             "obstacles={post: {where: y - 2}}": "obstacles.post is sqrt",
             "probes={}": "the number of probes is 2 there, but 0 here",
         }.items():
-            error = self.solve("channel.yaml", change, state="state", status=2)["error"]
+            error = self.solve(
+                "channel.yaml", "initial.velocity=rest", change, state="state", status=2
+            )["error"]
             self.assertIn(message, error["message"])
         error = self.solve("tunnel.yaml", state="state", status=2)["error"]
         self.assertIn("lattice is D2Q9 there, but D3Q19 here", error["message"])

@@ -41,8 +41,10 @@ static void compare_layers(const physics *p, formula *f)
 
 static void compare_on_each_grid(const char *text)
 {
-    static const physics grids[] = {{.axes = 3, .size = {7, 5, 3}}, {.axes = 3, .size = {1, 5, 2}},
-                                    {.axes = 3, .size = {7, 1, 2}}, {.axes = 2, .size = {7, 5, 1}},
+    static const physics grids[] = {{.axes = 3, .size = {7, 5, 3}},
+                                    {.axes = 3, .size = {1, 5, 2}},
+                                    {.axes = 3, .size = {7, 1, 2}},
+                                    {.axes = 2, .size = {7, 5, 1}},
                                     {.axes = 2, .size = {1, 3, 1}}};
     for (const physics *p = grids; p < grids + sizeof grids / sizeof *grids; p++)
         for (int scaled = 0; scaled < 2 && (p->axes == 3 || !strchr(text, 'z')); scaled++) {

@@ -88,6 +88,7 @@ SI_FAULTS = [
     (["size=[8, 4]"], "size follows from domain and cell_size"),
     (["cell_size=2"], "0.8 m along x are 0.4 cells"),
     (["time_step=1", "initial.density=1"], "should stay near 1000"),
+    (["time_step=1", "lattice=D3Q19", "domain=[1, 1, 1]", "cell_size=1e-6"], "1e+18 cells"),
     (["time_step=1", "viscosity=0"], "viscosity must be positive"),
     (["time_step=1", "viscosity=1e-9"], "at least 1e-08"),
     (["time_step=1", "initial.velocity=[0.1, 0]"], "speed of sound is 0.0577 m/s"),

@@ -203,11 +203,11 @@ static void report_memory(job *j, const spec *s, const lbm_case *c, FILE *out, j
     size_t values = has_moments ? (c->axes + 1) * (c->axes + 2) / 2
                                 : spec_parameter(s, "lattice.velocities")->count / c->axes;
     double grid = cell_count(c) * (double)values * (double)lbm_storage_bytes(c->bundle);
-    json_t *bytes = json_pack("{sf}", "two_grids", 2 * grid);
+    json_t *bytes = json_pack("{sI}", "two_grids", (json_int_t)(2 * grid));
     fprintf(out, "memory %s with two grids", bytes_text(j, 2 * grid));
     if (!has_moments) {
         fprintf(out, ", %s in place", bytes_text(j, grid));
-        json_object_set_new(bytes, "in_place", json_real(grid));
+        json_object_set_new(bytes, "in_place", json_integer((json_int_t)grid));
     }
     fputs(", and a few percent more for padding and boundaries\n", out);
     json_object_set_new(report, "memory_bytes", bytes);

@@ -15,8 +15,9 @@
 extern "C" {
 #endif
 
-#define KGEN_LBM_MOST_CELLS_ACROSS 8388608 /* 2^23: cell centres are exact in f32 */
-#define KGEN_LBM_LEAST_VISCOSITY 1e-6      /* f32 cannot tell a smaller one from 0 */
+#define KGEN_LBM_MOST_CELLS_ACROSS 8388608    /* 2^23: cell centres are exact in f32 */
+#define KGEN_LBM_MOST_CELLS 281474976710656.0 /* 2^48: no count of bytes overflows */
+#define KGEN_LBM_LEAST_VISCOSITY 1e-6         /* f32 cannot tell a smaller one from 0 */
 #define KGEN_LBM_MOST_VISCOSITY 100.0
 #define KGEN_LBM_LEAST_MAGIC 1e-6
 #define KGEN_LBM_MOST_MAGIC 1.0
