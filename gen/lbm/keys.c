@@ -33,13 +33,13 @@ static const char *const memories[] = {"auto", "low", "high", NULL};
      .most = 1e15,           \
      .read = read_positive,  \
      .shape = "number",      \
-     .help = text}
+     .help = (text)}
 
 #define INTERVAL(name, standard, lowest, text) \
     {name,                                     \
      KEY_CUSTOM,                               \
-     .fallback = standard,                     \
-     .least = lowest,                          \
+     .fallback = (standard),                   \
+     .least = (lowest),                        \
      .read = read_interval,                    \
      .shape = "number|text",                   \
      .help = text "; in steps, or in SI units seconds or `N steps`"}

@@ -22,7 +22,7 @@ static kgen_status derive_lattice(const required *r, physics *p, kgen_error *err
     p->directions = sound ? (uint32_t)count : 0;
     for (uint32_t i = 0; i < p->directions; i++)
         for (uint32_t axis = 0; axis < r->axes; axis++) {
-            p->velocity[i][axis] = (int8_t)r->velocities->integers[r->axes * i + axis];
+            p->velocity[i][axis] = (int16_t)r->velocities->integers[r->axes * i + axis];
             uint32_t cells = (uint32_t)abs(p->velocity[i][axis]);
             p->reach = cells > p->reach ? cells : p->reach;
         }
