@@ -4,6 +4,7 @@ import unittest
 from pathlib import Path
 
 from harness import EXAMPLES, KgenTest, device_names, main
+from lbm import boxes
 from support import bundles
 
 DRIVER = Path("/usr/lib/oclgrind/liboclgrind-rt-icd.so")
@@ -58,6 +59,11 @@ class Oclgrind(KgenTest):
             "size=[9, 4]", "specialize=[size]", "schedule={steps_per_sweep: 2, group_items: 64}"
         )
         self.assertEqual(self.checked("verify", "lbm", *small)[1], "")
+
+    def test_lbm_in_three_dimensions_with_every_kind_of_face_is_clean(self):
+        small = settings("size=[6, 5, 3]", "specialize=[size]", "schedule.tile=[8, 4]")
+        box = self.write("box.yaml", boxes.STORED["turn-0"])
+        self.assertEqual(self.checked("verify", box, *small)[1], "")
 
     def test_a_missing_barrier_is_reported(self):
         self.kgen("lbm", *CAVITY, "--target", "opencl", "-o", ".")
