@@ -115,13 +115,13 @@ static bool is(const scanner *s, const char *word)
 
 static bool fail_expecting(const scanner *s, const char *wanted)
 {
-    if (s->length == 0) {
+    if (s->length == 0)
         fail_input(s->job, s->where, "the file ends where %s should be", wanted);
-        return advise(s->job, "it may have been cut short; %s", export_again);
-    }
-    fail_input(s->job, s->where, "expected %s, but found `%.*s`", wanted,
-               (int)(s->length < 40 ? s->length : 40), s->word);
-    return advise(s->job, export_again);
+    else
+        fail_input(s->job, s->where, "expected %s, but found `%.*s`", wanted,
+                   (int)(s->length < 40 ? s->length : 40), s->word);
+    return advise(s->job, "%s%s", s->next == s->end ? "it may have been cut short; " : "",
+                  export_again);
 }
 
 /* Takes a word such as `endloop`, or the same in two parts. */

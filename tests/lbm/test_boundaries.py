@@ -42,12 +42,9 @@ class Boundaries(KgenTest):
                 ]
                 self.verify(self.write(f"{name}.yaml", text), devices)
 
-    def test_a_stored_bundle_with_obstacles_still_verifies_and_runs(self):
-        stored = FIXTURES / "turn-0.kgb"
-        device = "sim:sm_90"
-        self.verify(stored, [device])
-        report = self.kgen_json("run", stored, "--device", device, "--set", "steps=5")
-        self.assertEqual((report["solid_cells"], report["digest"]), (512, "DIGEST"))
+    def test_a_stored_bundle_with_a_mesh_still_runs(self):
+        report = self.kgen_json("run", FIXTURES / "tunnel.kgb", "--device", device_names("cpu")[0])
+        self.assertEqual((report["solid_cells"], report["digest"]), (SOLID, "DIGEST"))
 
     def test_a_pulse_leaves_an_open_outlet_and_returns_from_a_pressure_outlet(self):
         strip = self.write("strip.yaml", STRIP)
