@@ -4,6 +4,7 @@ import os
 
 import numpy as np
 from boxes import STORED
+
 from harness import SOURCE, KgenTest, device_names, main
 
 FIXTURES = SOURCE / "tests/lbm/fixtures"
@@ -44,7 +45,7 @@ class Boundaries(KgenTest):
 
     def test_a_stored_bundle_with_a_mesh_still_runs(self):
         report = self.kgen_json("run", FIXTURES / "tunnel.kgb", "--device", device_names("cpu")[0])
-        self.assertEqual((report["solid_cells"], report["digest"]), (SOLID, "DIGEST"))
+        self.assertEqual((report["solid_cells"], report["digest"]), (244, "871a693a2025db19"))
 
     def test_a_pulse_leaves_an_open_outlet_and_returns_from_a_pressure_outlet(self):
         strip = self.write("strip.yaml", STRIP)

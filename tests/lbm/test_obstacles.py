@@ -4,6 +4,7 @@ import itertools
 import struct
 
 import numpy as np
+
 from harness import KgenTest, main
 
 
