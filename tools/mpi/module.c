@@ -61,8 +61,16 @@ static void turn_halo_away(void)
     free(unused);
 }
 
-/* Ranks wait here while another compiles or writes, and MPI's own waiting would take its core. A
- * nap adds at most a sixteenth to the time waited. */
+/* Between two looks at a request. MPI's own waiting would take a core from a device that is a CPU,
+ * or from a rank that compiles. A nap adds about a sixteenth to the time waited. */
+static void pause_since(double began)
+{
+    double waited = MPI_Wtime() - began, nap = fmin(waited / 16, LONGEST_NAP_SECONDS);
+    if (waited > SPIN_SECONDS)
+        nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * nap)}, NULL);
+}
+
+/* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows of waiting, but not of testing */
 static bool agree(bool well)
 {
     int all_well = well, done = false;
@@ -71,11 +79,9 @@ static bool agree(bool well)
     for (double began = MPI_Wtime(); !done; MPI_Test(&request, &done, MPI_STATUS_IGNORE)) {
         if (!well)
             turn_halo_away();
-        double waited = MPI_Wtime() - began, nap = fmin(waited / 16, LONGEST_NAP_SECONDS);
-        if (waited > SPIN_SECONDS)
-            nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * nap)}, NULL);
+        pause_since(began);
     }
-    return all_well; /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker): MPI_Test() completed it */
+    return all_well;
 }
 
 static bool exchange(const void *const send[2], void *const receive[2], size_t bytes)
@@ -96,7 +102,9 @@ static bool exchange(const void *const send[2], void *const receive[2], size_t b
             MPI_Isend(used ? (const char *)send[side] + done : NULL, used ? part : 0, MPI_BYTE,
                       other, side, MPI_COMM_WORLD, &requests[2 + side]);
         }
-        MPI_Waitall(4, requests, outcomes);
+        int arrived = false;
+        for (double began = MPI_Wtime(); !arrived; MPI_Testall(4, requests, &arrived, outcomes))
+            pause_since(began);
         for (int side = 0; side < 2; side++) {
             int received;
             MPI_Get_count(&outcomes[side], MPI_BYTE, &received);
@@ -105,6 +113,7 @@ static bool exchange(const void *const send[2], void *const receive[2], size_t b
     }
     return whole;
 }
+/* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
 
 static void gather(const void *own, void *all, size_t bytes)
 {
