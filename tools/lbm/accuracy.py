@@ -1,6 +1,6 @@
 """Runs lbm's benchmark flows, and sets kgen's outputs beside the published figures.
 
-    python3 tools/lbm/accuracy.py --data ../shared/data/lbm --examples ../shared/examples
+    python3 tools/lbm/accuracy.py --data ../shared/data/lbm
 
 It prints the table of docs/lbm-results.md, and exits with 1 if a figure is out of bounds.
 """
