@@ -3,6 +3,7 @@
 #define KGEN_TOOLS_FAMILY_H
 
 #include "gen/family.h"
+#include "tools/mpi/ranks.h"
 #include "tools/verify/digest.h"
 
 #include <jansson.h>
@@ -36,6 +37,7 @@ typedef struct {
     const char *state;          /* --state, or NULL */
     const char *const *options; /* the value of each of the family's run_options, or NULL */
     bool json;                  /* standard output is the report's, and no place for results */
+    rank_group *ranks;          /* only rank 0's results count */
     /* From the family's `prepare`. */
     const char **settings; /* as for --set, and applied after the user's */
     size_t setting_count;
@@ -58,8 +60,12 @@ typedef struct {
     const struct verify_case *(*list_cases)(job *j, const kgen_bundle *bundle, size_t *count);
     const char *source_extension; /* a file that ends so stands for a spec with it as `source` */
     bool keeps_state; /* takes --state; tools/formats/state.h reads and writes the file */
+    bool takes_ranks; /* several, under mpirun */
     const run_option *run_options;
     size_t run_option_count;
+    /* Takes the place of the run if it is given the option --dry-run, which must be among its own.
+     * No device is opened, and nothing is generated. */
+    bool (*dry_run)(job *j, const spec *s, run_request *request);
     /* Looks at the inputs before anything is generated. A bundle is fixed, and takes no settings.
      */
     bool (*prepare)(job *j, const spec *s, bool is_bundle, run_request *request);

@@ -17,6 +17,11 @@ static const struct {
              [NPY_I32] = {"<i4", 4}, [NPY_U32] = {"<u4", 4}, [NPY_I64] = {"<i8", 8},
              [NPY_U64] = {"<u8", 8}, [NPY_F16] = {"<f2", 2}, [NPY_F64] = {"<f8", 8}};
 
+size_t npy_type_bytes(npy_type type)
+{
+    return types[type].bytes;
+}
+
 void npy_write_header(FILE *stream, npy_type type, const size_t *shape, size_t rank)
 {
     assert(rank <= MOST_RANK);
