@@ -55,7 +55,7 @@ KGEN_INLINE sent arriving(const view *v, int i, uint touched)
 
 /* Halfway bounce-back: what comes back from walls in direction i, given what left the other way. A
  * link through a corner takes the speed of both walls, so that the pushes of each wall cancel in
- * every cell and mass is conserved. */
+ * every cell and mass is conserved. Rounded to 16 bits, they would no longer cancel. */
 KGEN_INLINE real bounce(const flow *box, int i, uint touched, real leaving)
 {
     if (!faces_crossed(i, WALL_FACES) || (CX[i] != 0) + (CY[i] != 0) + (CZ[i] != 0) < 2)
@@ -72,11 +72,13 @@ KGEN_INLINE real bounce(const flow *box, int i, uint touched, real leaving)
                 slide += along(i, axis) > 0 ? box->face[face][axis] : -box->face[face][axis];
         speed += touched >> face & 1 ? slide : 0;
     }
-    return RECEIVE(SEND(fma(WALL_PUSH[i], speed, leaving)));
+    return fma(WALL_PUSH[i], speed, leaving);
 }
 
 KGEN_INLINE void push_from_walls(const flow *box, uint touched, real *f)
 {
+    if (!KGEN_RARELY(touched & WALL_FACES))
+        return;
     KGEN_UNROLL
     for (int i = 0; i < DIRECTIONS; i++) {
         const uint crossed = faces_crossed(i, touched);
@@ -125,26 +127,44 @@ KGEN_INLINE void state_behind(const view *v, int axis, int c, real *state)
     density_and_velocity(state, f, v->box->rates);
 }
 
+/* What outlets need to know of a cell beside them. */
+typedef struct {
+    real state[1 + AXES];
+    real leaving[2 * AXES]; /* the sound wave through each open one */
+} outflow;
+
+/* Best called before the cell's own populations take up registers. */
+KGEN_INLINE outflow measure_outflow(const view *v, uint touched)
+{
+    outflow out = {{0}};
+    if (!KGEN_RARELY(touched & OUTLET_FACES))
+        return out;
+    state_behind(v, 0, 0, out.state);
+    KGEN_UNROLL
+    for (int face = 0; face < 2 * AXES; face++) {
+        if (!((touched & OPEN_OUTLET_FACES) >> face & 1))
+            continue;
+        const int axis = face / 2, outward = face % 2 ? 1 : -1;
+        real inner[1 + AXES];
+        state_behind(v, axis, outward, inner);
+        out.leaving[face] = fma(out.state[1 + axis] - inner[1 + axis], outward * SLOWNESS,
+                                out.state[0] - inner[0]) *
+                            0.5f;
+    }
+    return out;
+}
+
 /* The copy past an outlet differs from the last cell in its equilibrium alone, so it keeps the
  * stress (Guo, Zheng and Shi, Chinese Physics 11, 2002). A pressure outlet sets the density halfway
  * to it. An open one carries on the sound wave that leaves, and lets in only the slow wave that
  * brings the density back (Poinsot and Lele, J. Comput. Phys. 101, 1992). */
-KGEN_INLINE void pass_outlet(const view *v, int face, uint touched, real *f)
+KGEN_INLINE void pass_outlet(const flow *box, const outflow *out, int face, uint touched, real *f)
 {
-    const int axis = face / 2, outward = face % 2 ? 1 : -1;
-    real here[1 + AXES];
-    state_behind(v, axis, 0, here);
-    const real lack = v->box->face[face][0] - (here[0] - 1);
-    real denser = 2 * lack, faster = 0;
-    if (OPEN_OUTLET_FACES >> face & 1) {
-        real inner[1 + AXES];
-        state_behind(v, axis, outward, inner);
-        const real leaving =
-            fma(here[1 + axis] - inner[1 + axis], outward * SLOWNESS, here[0] - inner[0]) * 0.5f;
-        const real entering = v->box->face[face][1] * lack;
-        denser = leaving + entering;
-        faster = (leaving - entering) * SOUND_SPEED;
-    }
+    const real *here = out->state, lack = box->face[face][0] - (here[0] - 1);
+    const real entering = box->face[face][1] * lack;
+    const bool open = OPEN_OUTLET_FACES >> face & 1;
+    const real denser = open ? out->leaving[face] + entering : 2 * lack;
+    const real faster = open ? (out->leaving[face] - entering) * SOUND_SPEED : 0;
     KGEN_UNROLL
     for (int i = 0; i < DIRECTIONS; i++) {
         if (!faces_crossed(i, 1 << face))
@@ -161,15 +181,13 @@ KGEN_INLINE void pass_outlet(const view *v, int face, uint touched, real *f)
     }
 }
 
-/* Adds the faces' part to what arriving() gave. */
-KGEN_INLINE void meet_faces(const view *v, uint touched, real *f)
+KGEN_INLINE void meet_openings(const view *v, const outflow *out, uint touched, real *f)
 {
-    push_from_walls(v->box, touched, f);
     push_from_inlets(v->box, v->p, touched, f);
     KGEN_UNROLL
     for (int face = 0; face < 2 * AXES; face++)
         if ((touched & OUTLET_FACES) >> face & 1)
-            pass_outlet(v, face, touched, f);
+            pass_outlet(v->box, out, face, touched, f);
 }
 
 #endif

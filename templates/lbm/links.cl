@@ -24,13 +24,18 @@ FIELD_KERNEL lbm_follow_links(__global const word *restrict grid,
     const view v = {&box, cell_of_link(&box, links + 2 * n), (__global const stored *)grid};
     const int direction = links[2 * n + 1] >> LINK_DIRECTION_SHIFT;
     const uint touched = faces_touched(&box, v.p);
+    const uint mark = mark_of(&box, v.p);
+    const outflow out = measure_outflow(&v, touched);
     const sent pulled = arriving(&v, direction, touched);
+    const sent opposed = mark > MARK_SOLID ? arriving(&v, OPPOSITE[direction], 0) : 0;
     sent arrived[DIRECTIONS];
     KGEN_UNROLL
     for (int i = 0; i < DIRECTIONS; i++)
-        arrived[i] = pulled;
+        arrived[i] = i == direction ? pulled : opposed;
     real f[DIRECTIONS], arrival = 0;
-    receive(&v, touched, mark_of(&box, v.p), arrived, f);
+    receive(&v, &out, touched, mark, arrived, f);
+    if (exchange || PUSH_IS_PATCHED)
+        push_from_walls(&box, touched, f);
     KGEN_UNROLL
     for (int i = 0; i < DIRECTIONS; i++)
         arrival = i == direction ? f[i] : arrival;

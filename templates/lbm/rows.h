@@ -2,13 +2,15 @@
  * direction reads consecutive addresses, so that loop becomes vector code. */
 #include "lbm/cell.h"
 
+#define MEETS_FACES (!IN_PLACE || !PUSH_IS_PATCHED)
+
 /* How many cells from p on, before `end`, meet no obstacle, inlet or outlet, and no seam in x. */
 KGEN_INLINE uint plain_run(const flow *box, cell p, uint end)
 {
     const uint x = p.at[0], nx = box->size[0];
-    if (!IN_PLACE && faces_touched(box, p) & (FACES_OF(0) | INLET_FACES | OUTLET_FACES))
+    if (MEETS_FACES && faces_touched(box, p) & (FACES_OF(0) | INLET_FACES | OUTLET_FACES))
         return 0;
-    uint run = end - x;
+    uint run = min(end, nx - (MEETS_FACES && CLOSED_FACES & FACES_OF(0))) - x;
     KGEN_UNROLL
     for (int c = -REACH; c <= REACH; c++)
         run = min(run, nx - (IN_PLACE ? slid(x, c, box->shift[0], nx) : upstream(x, c, nx)));
@@ -21,7 +23,7 @@ KGEN_INLINE bool advance_run(const flow *box, __global const stored *source,
                              __global stored *target, cell p, uint run)
 {
     const uint touched =
-        IN_PLACE ? 0 : faces_touched(box, p) & (WALL_FACES | SLIP_FACES) & ~FACES_OF(0);
+        MEETS_FACES ? faces_touched(box, p) & (WALL_FACES | SLIP_FACES) & ~FACES_OF(0) : 0;
     uint failed = 0;
     KGEN_INDEPENDENT_ITERATIONS
     for (size_t k = 0; k < run; k++)

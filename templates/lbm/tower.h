@@ -91,8 +91,8 @@ KGEN_INLINE void load_ahead(const flow *box, climber *c)
 #endif
 }
 
-/* Leaves in f what the first level sends on, and starts to load for the next turn. */
-KGEN_INLINE void first_level(const flow *box, climber *c, bool goes_on, real *f)
+/* Leaves in f what the first level sends on. */
+KGEN_INLINE void first_level(const flow *box, climber *c, real *f)
 {
     c->mark[0] = cell_mark(box, c->segment, c->ahead);
 #if MOMENTS
@@ -101,13 +101,13 @@ KGEN_INLINE void first_level(const flow *box, climber *c, bool goes_on, real *f)
         f[k] = widen(c->loaded[k]);
 #else
     const view v = {box, c->ahead, c->source};
-    receive(&v, faces_touched(box, c->ahead), c->mark[0], c->loaded, f);
+    const uint touched = faces_touched(box, c->ahead);
+    const outflow out = measure_outflow(&v, touched);
+    receive(&v, &out, touched, c->mark[0], c->loaded, f);
+    push_from_walls(box, touched, f);
+    settle(box, c->mark[0], f);
 #endif
     c->ahead.at[LAST_AXIS] = upstream(c->ahead.at[LAST_AXIS], -1, box->size[LAST_AXIS]);
-    if (goes_on)
-        load_ahead(box, c);
-    if (!MOMENTS)
-        settle(box, c->mark[0], f);
 }
 
 KGEN_INLINE void send_on(const climber *c, int level, real *f)
@@ -129,16 +129,12 @@ KGEN_INLINE void later_level(const flow *box, climber *c, int level)
     view v = {box, c->ahead, 0, true, ring_of(c, level - 1)};
     v.p.at[LAST_AXIS] = c->layer[level];
     const uint touched = faces_touched(box, v.p);
+    const outflow out = measure_outflow(&v, touched);
     sent arrived[DIRECTIONS];
-    pull(&v, 0, arrived);
-    if (KGEN_RARELY(touched)) {
-        KGEN_UNROLL
-        for (int i = 0; i < DIRECTIONS; i++)
-            if (faces_crossed(i, touched))
-                arrived[i] = arriving(&v, i, touched);
-    }
+    pull_and_correct(&v, touched, arrived);
     real f[DIRECTIONS];
-    receive(&v, touched, c->mark[level], arrived, f);
+    receive(&v, &out, touched, c->mark[level], arrived, f);
+    push_from_walls(box, touched, f);
     settle(box, c->mark[level], f);
     if (level < LEVELS - 1) {
         send_on(c, level, f);
@@ -149,7 +145,7 @@ KGEN_INLINE void later_level(const flow *box, climber *c, int level)
 }
 
 /* Every work-item meets every barrier: PoCL miscompiles barriers under conditions. */
-KGEN_INLINE void climb(const flow *box, climber *c, uint turn, uint turns)
+KGEN_INLINE void climb(const flow *whole, climber *c, uint turn)
 {
     KGEN_UNROLL
     for (int level = LEVELS - 1; level > 0; level--) {
@@ -158,13 +154,21 @@ KGEN_INLINE void climb(const flow *box, climber *c, uint turn, uint turns)
     }
     c->layer[0] = c->ahead.at[LAST_AXIS];
 
+    /* Or the address of every population would be held in registers from turn to turn. */
+    flow fresh = *whole, *box = &fresh;
+    KGEN_OPAQUE(fresh.pitch);
+    KGEN_OPAQUE(c->ahead.at[0]);
+    KGEN_OPAQUE(c->ahead.at[1]);
+
     real f[DIRECTIONS];
     if (takes(0))
-        first_level(box, c, turn + 1 < turns, f);
+        first_level(box, c, f);
     if (LEVELS == 2) /* with more, another level's barrier parts a ring's loads from its stores */
         barrier(CLK_LOCAL_MEM_FENCE);
-    if (takes(0))
+    if (takes(0)) {
         send_on(c, 0, f);
+        load_ahead(box, c); /* once f is out of the registers */
+    }
     KGEN_UNROLL
     for (int level = 1; level < LEVELS; level++) {
         barrier(CLK_LOCAL_MEM_FENCE);
@@ -173,6 +177,15 @@ KGEN_INLINE void climb(const flow *box, climber *c, uint turn, uint turns)
     }
     c->of_2 ^= 1;
     c->of_3 = c->of_3 == 2 ? 0 : c->of_3 + 1;
+}
+
+/* `at` may lie past either end of the axis. Nothing crosses a closed face, so a seat beyond one
+ * takes a cell that is near in memory and has no boundary's work to do. */
+KGEN_INLINE uint cell_of_seat(int axis, uint at, uint n)
+{
+    if (at < n || !(CLOSED_FACES & FACES_OF(axis)))
+        return wrap_back(at + RIM(0), RIM(0), n);
+    return (int)at < 0 ? min(1u, n - 1) : max(n, 2u) - 2;
 }
 
 KGEN_INLINE bool advance_tile(const flow *box, __global const stored *source,
@@ -185,7 +198,7 @@ KGEN_INLINE bool advance_tile(const flow *box, __global const stored *source,
         const uint corner = own.corner.at[axis], n = box->size[axis];
         const uint at = corner + (axis ? c.seat.y : c.seat.x),
                    span = axis ? STRIP_ROWS : STRIP_COLUMNS;
-        c.ahead.at[axis] = wrap_back(at + RIM(0), RIM(0), n);
+        c.ahead.at[axis] = cell_of_seat(axis, at, n);
         c.delivers &= at < n;
         c.beside_face |=
             CLOSED_FACES & FACES_OF(axis) && (corner <= RIM(0) || corner + span + RIM(0) >= n);
@@ -195,6 +208,6 @@ KGEN_INLINE bool advance_tile(const flow *box, __global const stored *source,
         load_ahead(box, &c);
     const uint turns = own.layers ? own.layers + 2 * RIM(0) : 0;
     for (uint turn = 0; turn < turns; turn++)
-        climb(box, &c, turn, turns);
+        climb(box, &c, turn);
     return c.failed;
 }

@@ -15,6 +15,10 @@
 #pragma clang diagnostic ignored "-Wpass-failed"
 #endif
 
+/* Where registers are scarce, this hides a uint from the optimiser: what follows from it is then
+ * worked out where it is used, and not held from before. */
+#define KGEN_OPAQUE(x)
+
 /* KGEN_INDEPENDENT_ITERATIONS goes before a loop in which no iteration reads what another writes: a
  * CPU may run it in vectors. KGEN_UNROLL_ON_GPU goes before one that holds a barrier, each copy of
  * which slows a CPU's compiler. */
