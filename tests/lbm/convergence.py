@@ -37,7 +37,7 @@ def poiseuille(axes, n):
     viscosity, peak = 0.25, np.array([0.8, 0, 0.6][:axes]) / n
     y = (np.arange(n) + 0.5) / n
     keys = {
-        "size": [2, n, 2][:axes],
+        "size": [1, n, 1][:axes],
         "viscosity": viscosity,
         "body_force": (8 * viscosity * peak / n**2).tolist(),
         "initial.velocity": [f"{4 * u} * y/ny * (1 - y/ny)" for u in peak],
@@ -54,7 +54,7 @@ def shear_wave(axes, n):
     wave = np.array([0.4, -0.4] if axes == 2 else [0.4, 0.3, -0.4]) / n
     stream = np.array([0.5, 0.2, 0.1][:axes]) / n
     keys = {
-        "size": [n, n] if axes == 2 else [n, 2, n],
+        "size": [n, n] if axes == 2 else [n, 1, n],
         "viscosity": viscosity,
         "initial.velocity": [
             f"{mean} + {u} * sin(2*pi*(x + {last})/nx)"

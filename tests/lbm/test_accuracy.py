@@ -62,5 +62,14 @@ class Accuracy(KgenTest):
             density = np.load(self.folder / "out/density.npy").astype(float)
             self.assertAlmostEqual(density.mean(), 1, delta=1e-6)
 
+    def test_a_small_cavity_keeps_its_mass_in_16_bits(self):
+        """At the lower viscosity, rounding what the lid returns would leak 3e-3."""
+        for viscosity in 0.032, 0.02:
+            settings = "size=[32, 32]", f"viscosity={viscosity}", "steps=100000", "storage=f16"
+            options = [word for setting in settings for word in ("--set", setting)]
+            drift = self.kgen_json("run", EXAMPLES / "cavity.yaml", *options)["mass_drift"]
+            print(f"16 bits, viscosity {viscosity}: mass drift {drift:.1e}")
+            self.assertLess(abs(drift), 1e-4)
+
 
 main()
