@@ -65,34 +65,10 @@ static size_t keep_mentioned(job *j, const char *source, builtin *list, size_t c
     return kept;
 }
 
-/* The macros come last, so that the library itself still reaches the driver's fma and sqrt. They
- * take arguments, so that a variable or a member may have a built-in's name. */
-const char *builtins_front(job *j, const char *source)
-{
-    size_t count;
-    builtin *list = builtins_list(j, &count);
-    count = keep_mentioned(j, source, list, count);
-
-    text_stream text;
-    FILE *out = text_open(j, &text);
-    fputs("#include \"builtins/builtins.h\"\n", out);
-    for (size_t i = 0; i < count; i++)
-        if (i == 0 || strcmp(list[i].header, list[i - 1].header) != 0)
-            fprintf(out, "#include \"builtins/%s.h\"\n", list[i].header);
-    fputs("\n/* The built-in functions that the source below names. */\n", out);
-    for (const builtin *b = list; b < list + count; b++)
-        if (b->definition)
-            fprintf(out, "%s\n", b->definition);
-    for (const builtin *b = list; b < list + count; b++)
-        fprintf(out, "#undef %s\n#define %s(...) kgen_cl_%s(__VA_ARGS__)\n", b->name, b->name,
-                b->name);
-    return text_close(j, &text);
-}
-
 /* Where a token stands, by those before it that are in no directive. */
 typedef struct {
     size_t depth; /* of brackets of any kind */
-    bool in_initialiser, in_kernel;
+    bool in_initialiser, in_kernel, in_enum;
     source_token previous;
 } place;
 
@@ -113,17 +89,85 @@ static void pass(place *p, source_token t)
         p->depth--;
     if (p->depth == 0) {
         const bool ends = *t.text == ';' || *t.text == '}';
-        p->in_initialiser = !ends && (p->in_initialiser || *t.text == '=');
+        p->in_initialiser = !ends && *t.text != ',' && (p->in_initialiser || *t.text == '=');
         p->in_kernel = !ends && (p->in_kernel || says_kernel(t));
+        p->in_enum = !ends && (p->in_enum || source_token_is(t, "enum"));
     }
     p->previous = t;
+}
+
+static bool precedes_parenthesis(source_token t)
+{
+    return source_token_next(&t) && *t.text == '(';
+}
+
+/* Whether a word here may declare a variable, a type or an enumerator outside all functions. Tags
+ * clash with nothing. */
+static bool is_outer(const place *p)
+{
+    if (!p->previous.text)
+        return false;
+    if (p->depth == 1 && p->in_enum)
+        return strchr("{,", *p->previous.text);
+    return p->depth == 0 && !p->in_initialiser && !source_token_is(p->previous, "struct") &&
+           !source_token_is(p->previous, "union") && !source_token_is(p->previous, "enum");
+}
+
+static vocabulary outer_names(job *j, const char *source)
+{
+    vocabulary v = {0};
+    place p = {0};
+    for (source_token t = {.text = source}; source_token_next(&t);) {
+        if (t.in_directive)
+            continue;
+        if (is_outer(&p) && !precedes_parenthesis(t))
+            JOB_APPEND(j, v.words, v.count, t);
+        pass(&p, t);
+    }
+    sort_words(&v);
+    return v;
+}
+
+/* The macro takes arguments, so that a variable or a member may have the name. An outer one would
+ * still clash with the driver's declarations, and is renamed. */
+static void print_macro(job *j, const char *name, const vocabulary *outer, FILE *out)
+{
+    const char *called = name;
+    fprintf(out, "#undef %s\n", name);
+    if (has_word(outer, name, strlen(name))) {
+        called = job_format(j, BUILTINS_RENAMED "%s", name);
+        fprintf(out, "#define %s %s\n", name, called);
+    }
+    fprintf(out, "#define %s(...) kgen_cl_%s(__VA_ARGS__)\n", called, name);
+}
+
+/* The macros come last, so that the library itself still reaches the driver's fma and sqrt. */
+const char *builtins_front(job *j, const char *source)
+{
+    size_t count;
+    builtin *list = builtins_list(j, &count);
+    count = keep_mentioned(j, source, list, count);
+
+    text_stream text;
+    FILE *out = text_open(j, &text);
+    fputs("#include \"builtins/builtins.h\"\n", out);
+    for (size_t i = 0; i < count; i++)
+        if (i == 0 || strcmp(list[i].header, list[i - 1].header) != 0)
+            fprintf(out, "#include \"builtins/%s.h\"\n", list[i].header);
+    fputs("\n/* The built-in functions that the source below names. */\n", out);
+    for (const builtin *b = list; b < list + count; b++)
+        if (b->definition)
+            fprintf(out, "%s\n", b->definition);
+    const vocabulary outer = outer_names(j, source);
+    for (const builtin *b = list; b < list + count; b++)
+        print_macro(j, b->name, &outer, out);
+    return text_close(j, &text);
 }
 
 static bool declares_function(const place *p, source_token name)
 {
     const bool follows_type = p->previous.text && !strchr(";}", *p->previous.text);
-    return p->depth == 0 && !p->in_initialiser && follows_type && source_token_next(&name) &&
-           *name.text == '(';
+    return p->depth == 0 && !p->in_initialiser && follows_type && precedes_parenthesis(name);
 }
 
 const char *builtins_mark_own(job *j, const char *source)

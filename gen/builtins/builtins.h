@@ -4,6 +4,9 @@
 
 #include "gen/support/job.h"
 
+/* Stands before a variable or a type of the source that would clash with a built-in function. */
+#define BUILTINS_RENAMED "kgen_own_"
+
 /* The text that goes between the prelude and the source: includes of templates, and the overloads
  * and macro of each built-in function whose name the source can spell. `source` is all of the
  * user's text, with their includes and macros. */

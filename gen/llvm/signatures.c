@@ -1,6 +1,7 @@
 #include "gen/llvm/signatures.h"
 
 #include "gen/build/signature.h"
+#include "gen/builtins/builtins.h"
 #include "gen/llvm/back_end.h"
 
 #include <string.h>
@@ -17,8 +18,11 @@ typedef struct {
 
 const char *take_string(job *j, CXString string)
 {
-    const char *text = job_format(j, "%s", clang_getCString(string));
+    const size_t prefix = strlen(BUILTINS_RENAMED);
+    char *text = job_format(j, "%s", clang_getCString(string));
     clang_disposeString(string);
+    for (char *at = text; (at = strstr(at, BUILTINS_RENAMED));)
+        memmove(at, at + prefix, strlen(at + prefix) + 1);
     return text;
 }
 

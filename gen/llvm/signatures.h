@@ -20,7 +20,7 @@ CXType argument_type(CXCursor function, unsigned index);
 /* 0 for what is no number. */
 kgen_type scalar_type(CXType type);
 
-/* Disposes of the string. */
+/* Disposes of the string. Names in it are spelt as the user wrote them. */
 const char *take_string(job *j, CXString string);
 
 location presumed_location(job *j, CXSourceLocation place);

@@ -31,19 +31,24 @@ static float mix(float x, float y, float part)
     return x + y + part;
 }
 
-__constant float sign = -2.0f;
+__constant float sign = -2.0f, floor = 0.0f, step = 7.0f;
+typedef float2 length;
+enum { ceil, trunc = 1 };
+struct dot {
+    length cross;
+};
 
-__kernel void dot(__global float *out, float step)
+__kernel void dot(__global float *out, float step, span b)
 {
-    const float2 v = (float2)(3.0f, 4.0f);
+    const length v = (float2)(3.0f, 4.0f);
     const float length = length(v), min = min(step, 9.0f);
-    const span a = {length, step}, b = {.length = 12.0f};
+    const span a = {length, step};
     out[0] = dot(v, v);
     out[1] = distance(a, b);
     out[2] = mix(1.0f, 2.0f, min);
     out[3] = mix(v, 3 * v, 0.5f).y;
     out[4] = rotate(7, 2) + rotate(1u, 4u);
-    out[5] = sign * M_PI + max(1, 2.5f);
+    out[5] = sign * M_PI + floor * trunc + ceil + max(1, 2.5f);
     out[6] = WITH_WIDTH(convert_int, WIDTH)(v * 1.5f).x + JOIN(native_, sqrt)(fabs(-16.0f));
     out[7] = clamp(7, BOUNDS) + fmax(v, 3.5f).x + step(3.5f, v).y + ldexp(v, 1).x;
 }

@@ -89,7 +89,8 @@ class Sources(harness.KgenTest):
 
     def test_a_source_may_use_the_names_itself(self):
         out = self.output(np.float32([25, 7, 3.25, 8, 21, -3.5, 8, 15.5]))
-        self.verify("names.cl", [1], {"dot": {"out": out, "step": 0.25}}, constants={"WIDTH": 2})
+        arguments = {"out": out, "step": 0.25, "b": {"length": 12, "step": 0}}
+        self.verify("names.cl", [1], {"dot": arguments}, constants={"WIDTH": 2})
 
     def test_fast_maths_takes_the_hardwares_functions(self):
         self.write("k.cl", "__kernel void k(__global float *x) { *x = native_rsqrt(exp10(*x)); }")
