@@ -78,6 +78,7 @@ class Layouts(KgenTest):
         values |= {f"HTM_{name}": getattr(kgen._htm, name) for name in ("TIME", "CATEGORY")}
         values |= {f"HTM_ROW_{s}": getattr(detector, s) for s in ("OK", "WARMUP", "MISSING")}
         values |= {"HTM_ALARM": detector.ALARM, "LBM_FACE_COUNT": len(kgen._lbm.FACES)}
+        values |= {name: n for name, n in vars(kgen._lbm).items() if name.startswith("PARAMETER_")}
         self.hold([f"KGEN_{name.upper()} == {value}" for name, value in values.items()])
 
 

@@ -217,6 +217,40 @@ class Flows(KgenTest):
         with self.assertRaisesRegex(kgen.Error, "viscosity"):
             kgen.Flow(flow.program, viscosity=-1)
 
+    def test_three_dimensions_doubles_and_obstacles(self):
+        sphere = "(x - 4)**2 + (y - 3)**2 + (z - 3)**2 - 3"
+        spec = self.write(
+            "ball.yaml",
+            "family: lbm\nlattice: D3Q19\nstorage: f64\nsize: [10, 7, 6]\nviscosity: 0.1\nsteps: 6\n"
+            "boundaries: {x-: {inlet: [0.05, 0, 0]}, x+: pressure_outlet}\n"
+            f"obstacles: {{ball: {{where: '{sphere}'}}}}\n",
+        )
+        bundle = kgen.generate(spec, targets="sm_90", output=self.folder)
+        report = self.kgen_json("run", "ball.kgb", "--device", SIMULATOR, "-o", "out")
+        drag = report["forces"]["ball"]["last"]
+
+        def after_six_steps(**changes):
+            flow = kgen.Flow(loaded, **changes)
+            flow.step(6)
+            return flow
+
+        loaded = bundle.load(SIMULATOR)
+        flow = after_six_steps()
+        density, velocity = flow.fields()
+        self.assertEqual((velocity.shape, velocity.dtype), ((6, 7, 10, 3), np.float64))
+        same(velocity, np.load(self.folder / "out/velocity.npy"))
+        same(flow.loads()["ball"][0], drag)
+        same(after_six_steps(obstacles={"other": sphere}).loads()["other"][0], drag)
+        slower = after_six_steps(inlet_velocity={"x-": (0.01, 0, "0 * y")}).loads()["ball"][0, 0]
+        self.assertTrue(0 < slower < drag[0] / 3, (slower, drag))
+        corners = np.array([(2, 1, 1), (7, 1, 1), (2, 6, 1), (2, 1, 5)], float)
+        mesh = corners[[(0, 2, 1), (0, 1, 3), (0, 3, 2), (1, 2, 3)], :]
+        self.assertGreater(after_six_steps(obstacles={"wedge": mesh}).loads()["wedge"][0, 0], 0)
+        flow.set_fields(density, velocity)
+        np.testing.assert_allclose(flow.fields()[1], velocity, atol=1e-15)
+        with self.assertRaisesRegex(TypeError, "density must hold float64"):
+            flow.set_fields(density.astype(np.float32), velocity)
+
 
 class Detectors(KgenTest):
     ROWS = 40

@@ -71,14 +71,16 @@ FALLIBLE: dict[str, tuple[Any, ...]] = {
     "lbm_create": (P, P, P, P),
     "lbm_step": (P, c_uint64),
     "lbm_wait": (P,),
-    "lbm_set_fields": (P, P, P),
-    "lbm_read_fields": (P, P, P),
-    "lbm_read_wall_loads": (P, P),
+    "lbm_read_layers": (P, P),
+    "lbm_write_layers": (P, P),
+    "lbm_restart": (P, c_uint64),
+    "lbm_read_loads": (P, P),
 }
 # The result, then the parameters.
 INFALLIBLE: dict[str, tuple[Any, ...]] = {
     "bundle_close": (None, P),
     "bundle_manifest": (ctypes.POINTER(structs.Manifest), P),
+    "bundle_parameter": (ctypes.POINTER(structs.Parameter), P, c_char_p, c_int, c_size_t),
     "device_close": (None, P),
     "device_describe": (ctypes.POINTER(structs.DeviceInfo), P),
     "stream_destroy": (None, P),

@@ -9,6 +9,7 @@ from ctypes import (
     c_double,
     c_float,
     c_int,
+    c_int64,
     c_size_t,
     c_uint32,
     c_uint64,
@@ -27,6 +28,18 @@ class Error(Structure):
 
 class Bytes(Structure):
     _fields_ = members(data=c_char_p, size=c_size_t)
+
+
+class Parameter(Structure):
+    _fields_ = members(
+        name=c_char_p,
+        type=c_int,
+        compiled=c_bool,
+        count=c_size_t,
+        integers=POINTER(c_int64),
+        reals=c_void_p,
+        texts=POINTER(c_char_p),
+    )
 
 
 class ArgumentInfo(Structure):
@@ -147,6 +160,10 @@ class HtmRows(Structure):
     )
 
 
+class LbmObstacle(Structure):
+    _fields_ = members(name=c_char_p, where=c_char_p, triangles=c_void_p, triangle_count=c_size_t)
+
+
 class LbmConfig(Structure):
     _fields_ = members(
         size=c_uint32 * 3,
@@ -157,6 +174,18 @@ class LbmConfig(Structure):
         initial_velocity=c_char_p * 3,
         schedule=c_void_p,
         rows_per_group=c_uint32,
+        bulk_viscosity=c_double,
+        smagorinsky=c_double,
+        body_force=c_double * 3,
+        inlet_velocity=c_char_p * 3 * 6,
+        outlet_density=c_double * 6,
+        obstacles=POINTER(LbmObstacle),
+        obstacle_count=c_size_t,
+        length_unit=c_double,
+        speed_unit=c_double,
+        density_unit=c_double,
+        memory=c_int,
+        ranks=c_void_p,
     )
 
 
@@ -170,7 +199,21 @@ class LbmInfo(Structure):
         schedule=c_void_p,
         steps_per_sweep=c_uint32,
         device_bytes=c_uint64,
+        layers=c_uint32,
+        first_layer=c_uint32,
+        own_layers=c_uint32,
+        layer_cells=c_uint64,
+        solid_cells=c_uint64,
+        real_bytes=c_uint32,
+        cell_bytes=c_uint32,
+        list_bytes=c_uint64,
+        in_place=c_bool,
+        sound_speed_squared=c_double,
     )
+
+
+class LbmLayers(Structure):
+    _fields_ = members(first=c_uint32, count=c_uint32, density=c_void_p, velocity=c_void_p)
 
 
 class LbmLoad(Structure):
