@@ -18,7 +18,7 @@ static const char *const memories[] = {"auto", "low", "high", NULL};
      .compiled = true,                                                                         \
      .read = read_face,                                                                        \
      .shape = "{or: [periodic|wall|slip|pressure_outlet|open_outlet, {wall: {or: [nothing, "   \
-              "[number]]}, "                                                                   \
+              "[number]]}, periodic: nothing, slip: nothing, "                                 \
               "inlet: [formula], pressure_outlet: " OUTLET ", open_outlet: " OUTLET "}]}",     \
      .help = "the face at the " where ": periodic, wall, slip, pressure_outlet, open_outlet, " \
              "{wall: VELOCITY}, {inlet: FORMULAS}, or an outlet with {pressure: P} or "        \

@@ -14,6 +14,9 @@ RIGHT = [
     "{family: vecadd, schedule: , limits.registers: 64, limits.kernels: vecadd}",
     "{family: vecadd, limits: {spill_bytes: 0, targets: [amd, sm_90], unchecked: fail}}",
     "{family: lbm, size: [8, 8], viscosity: 16/125, initial: {density: 1 + x / 100}}",
+    "{family: lbm, lattice: d3q19, size: [8, 8, 8], viscosity: 0.1, boundaries: {z-: slip, z+: {wall: }}}",
+    "{family: lbm, size: [8, 8], viscosity: 0.1, obstacles: {a: {where: x - 2}}, probes: {b: [4, 4]}}",
+    "{family: lbm, size: [8, 8], viscosity: 0.1, smagorinsky: 0.1, forces_every: 10 steps}",
     "{family: rpn, kernels: compiled, schedule: {rows_per_item: 4}, programs: {f: {rpn: x x *}}}",
     "{family: rpn, kernels: drop-in}",
     "{family: rpn, kernels: [compiled], population.gradients: true, values: [], programs.f: x}",
@@ -38,6 +41,10 @@ WRONG = [
     "{family: vecadd, limits: {regs: 64}}",
     "{family: vecadd, limits: {unchecked: ignore}}",
     "{family: lbm, size: [8, 8], viscosity: '0,1'}",
+    "{family: lbm, size: [8, 0], viscosity: 0.1}",
+    "{family: lbm, size: [8, 8], viscosity: 0.1, smagorinsky: 2}",
+    "{family: lbm, size: [8, 8], viscosity: 0.1, boundaries: {x+: outlet}}",
+    "{family: lbm, size: [8, 8], viscosity: 0.1, obstacles: [x - 2]}",
     "{family: rpn, kernels: [interpreted]}",
     "{family: rpn, programs: [x + 1]}",
     "{family: rpn, opcodes: [{name: half, stack: x -- y, bdy: x / 2}]}",
@@ -105,13 +112,16 @@ class Schema(KgenTest):
     def test_shapes_name_the_keys_that_their_readers_do(self):
         """A shape is written beside its reader. The reader lists its keys when it meets another."""
         compared = 0
+        flow = {"lattice": "D3Q19", "size": [8, 8, 8], "viscosity": 0.1}
+        needed = {"rpn": {}, "htm": {}, "lbm": flow}
         for name, definition in self.schema["definitions"].items():
-            if "patternProperties" in definition or name.split(".")[0] not in ("rpn", "htm"):
+            family, _, key = name.partition(".")
+            if "patternProperties" in definition or family not in needed:
                 continue
-            family, key = name.split(".", 1)
             for keys, value in self.maps(definition, lambda inner: inner):
                 with self.subTest(name, value=value):
-                    error = self.read(json.dumps({"family": family, key: value}), status=2)
+                    spec = {"family": family, **needed[family], key: value}
+                    error = self.read(json.dumps(spec), status=2)
                     listed = re.search(r"^note: use (.*)", error, re.MULTILINE)[1]
                     self.assertEqual(set(re.split(", | or ", listed)), keys)
                     compared += 1

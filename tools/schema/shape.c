@@ -4,6 +4,7 @@
 #include "gen/spec/words.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const char *const kind_names[] = {
@@ -55,6 +56,16 @@ static shape from_node(job *j, const spec_node *node)
     return s;
 }
 
+/* A table says "no bound" with a number that no one would write. The fields of a map have bounds of
+ * their own. */
+static void set_bounds(shape *s, const spec_key *key)
+{
+    s->least = key->least > -0x1p62 ? key->least : -INFINITY;
+    s->most = key->most < 0x1p62 ? key->most : INFINITY;
+    for (size_t i = 0; s->kind != SHAPE_MAP && i < s->count; i++)
+        set_bounds(&s->parts[i], key);
+}
+
 static shape from_type(job *j, const spec_key *key)
 {
     static const shape_kind kinds[] = {[KEY_INTEGER] = SHAPE_INTEGER,
@@ -63,11 +74,8 @@ static shape from_type(job *j, const spec_key *key)
                                        [KEY_FORMULA] = SHAPE_FORMULA};
     shape one = plain(kinds[key->type]);
     one.words = key->choices;
-    /* A table says "no bound" with 0 and 0, or with a number that no one would write. */
-    if (key->least != 0 || key->most != 0) {
-        one.least = key->least > -0x1p62 ? key->least : -INFINITY;
-        one.most = key->most < 0x1p62 ? key->most : INFINITY;
-    }
+    if (key->least != 0 || key->most != 0)
+        set_bounds(&one, key);
     if (key->length == 0)
         return one;
     shape tuple = plain(SHAPE_TUPLE);
@@ -83,18 +91,30 @@ bool shape_of_key(job *j, const spec_key *key, shape *s)
         return true;
     const spec_node *node = document_parse(j, job_format(j, "the shape of %s", key->name),
                                            (kgen_bytes){key->shape, strlen(key->shape)}, 0);
-    if (node)
-        *s = from_node(j, node);
-    return node;
+    if (!node)
+        return false;
+    *s = from_node(j, node);
+    if (key->most != 0)
+        set_bounds(s, key);
+    return true;
 }
 
 /* In words ------------------------------------------------------------------------------------- */
 
+/* 1000000, but 1e+15; and every digit of 2^53. */
+static const char *describe_bound(job *j, double bound)
+{
+    const char *brief = job_format(j, "%.15g", bound);
+    return strtod(brief, NULL) == bound ? brief : job_format(j, "%.17g", bound);
+}
+
 static const char *describe_number(job *j, const char *noun, const shape *s)
 {
-    const char *from = isfinite(s->least) ? job_format(j, " from %.16g", s->least) : "";
-    const char *to =
-        isfinite(s->most) ? job_format(j, " %sto %.16g", *from ? "" : "up ", s->most) : "";
+    const char *from =
+        isfinite(s->least) ? job_format(j, " from %s", describe_bound(j, s->least)) : "";
+    const char *to = isfinite(s->most)
+                         ? job_format(j, " %sto %s", *from ? "" : "up ", describe_bound(j, s->most))
+                         : "";
     return job_format(j, "%s%s%s", noun, from, to);
 }
 
