@@ -2,6 +2,7 @@
 #include "runtime/lbm/flow.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 /* Rows start on 128-byte lines, where that costs under 1/32 of the memory. */
@@ -172,11 +173,14 @@ static kgen_status take_sweep(kgen_lbm *flow, const sweep *s, kgen_error *error)
 
 static kgen_status blown_up(const kgen_lbm *flow, kgen_error *error)
 {
-    bool exact = !flow->ranks || flow->sweeps[0].steps == 1;
+    char or_later[48] = "";
+    if (flow->ranks && flow->sweeps[0].steps > 1)
+        snprintf(or_later, sizeof or_later, ", or by step %" PRIu64,
+                 flow->failed_step + flow->sweeps[0].steps - 1);
     return kgen_fail(error, KGEN_ERROR_RESULT,
-                     "the flow blew up: values stopped being finite %s step %" PRIu64 "\n"
+                     "the flow blew up: values stopped being finite at step %" PRIu64 "%s\n"
                      "raise the viscosity, or keep the Reynolds number with a larger grid",
-                     exact ? "at" : "in the sweep from", flow->failed_step);
+                     flow->failed_step, or_later);
 }
 
 kgen_status kgen_lbm_step(kgen_lbm *flow, uint64_t steps, kgen_error *error)

@@ -49,6 +49,16 @@ class Checkpoints(FlowTest):
         )
         self.assertEqual(physical(self.solve(*case, state="state")), physical(self.solve(*case)))
 
+    def test_resuming_needs_no_initial_file(self):
+        self.solve("channel.yaml", "steps=3", to="start")
+        case = "channel.yaml", "initial.velocity=start/velocity.npy"
+        whole = self.solve(*case)
+        self.solve(*case, "steps=9", state="state")
+        shutil.rmtree(self.folder / "start")
+        self.assertEqual(physical(self.solve(*case, state="state")), physical(whole))
+        error = self.solve(*case, state="new", status=2)["error"]
+        self.assertEqual(error["file"], "start/velocity.npy")
+
     def test_a_signal_saves_the_state(self):
         for number in signal.SIGINT, signal.SIGTERM:
             # A snapshot shows that it is stepping, and so only the signal can have saved.

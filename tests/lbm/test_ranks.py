@@ -105,6 +105,12 @@ class Ranks(FlowTest):
         unstable = "viscosity=1e-5", "steps=2000", "forces_every=1000", "converge.tolerance=0"
         alone = self.solve("channel.yaml", *unstable, status=1)
         self.assertEqual(self.on(2, "channel.yaml", *settings(*unstable), status=1), alone)
+        step = int(re.search(r"finite at step (\d+)$", alone["error"]["message"])[1])
+        deep = settings(*unstable, "schedule.steps_per_sweep=3")
+        message = self.on(2, "channel.yaml", *deep, status=1)["error"]["message"]
+        first, last = map(int, re.search(r"at step (\d+), or by step (\d+)", message).groups())
+        self.assertEqual(last - first, 2)
+        self.assertIn(step, range(first, last + 1))
 
     def test_other_families_refuse(self):
         error = self.on(2, "vecadd", status=2)["error"]

@@ -48,8 +48,9 @@ bool case_read(job *j, const kgen_bundle *bundle, lbm_case *c);
 
 /* initial.c ---------------------------------------------------------------------------------- */
 
-/* Finds the .npy files that the spec names, and checks their headers. */
-bool case_find_files(job *j, const spec *s, lbm_case *c);
+/* Finds the .npy files that the spec names, and checks their headers. A run that resumes needs
+ * none, so with `may_resume` a missing file is left to case_set_initial_fields(). */
+bool case_find_files(job *j, const spec *s, bool may_resume, lbm_case *c);
 
 /* Puts those files' fields into this rank's layers. Every rank calls it. */
 bool case_set_initial_fields(job *j, const lbm_case *c, kgen_lbm *flow);

@@ -262,7 +262,7 @@ bool lbm_dry_run(job *j, const spec *s, run_request *request)
     lbm_case c;
     bool ok = bundle_write(j, &manifest, &bytes) &&
               (kgen_bundle_open(bytes, &bundle, &error) == KGEN_OK || fail_runtime(j, &error)) &&
-              case_read(j, bundle, &c) && case_find_files(j, s, &c) &&
+              case_read(j, bundle, &c) && case_find_files(j, s, false, &c) &&
               (kgen_lbm_geometry_create(bundle, &c.config, &geometry, &error) == KGEN_OK ||
                fail_runtime(j, &error)) &&
               preview(j, s, &c, geometry, request);

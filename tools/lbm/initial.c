@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { PIECE_CELLS = 1 << 19 };
 
@@ -43,7 +44,7 @@ static bool open_field(job *j, const lbm_case *c, int field, npy_array *array)
                   field == INITIAL_VELOCITY ? "[component]" : "");
 }
 
-bool case_find_files(job *j, const spec *s, lbm_case *c)
+bool case_find_files(job *j, const spec *s, bool may_resume, lbm_case *c)
 {
     for (int field = 0; field < INITIAL_FIELDS; field++) {
         const char *name = job_format(j, "%s.file", keys[field]);
@@ -51,6 +52,8 @@ bool case_find_files(job *j, const spec *s, lbm_case *c)
         if (!file)
             continue;
         c->initial_files[field] = lbm_file_path(j, s, file->texts[0], spec_where(s, name));
+        if (may_resume && access(c->initial_files[field], F_OK) != 0)
+            continue;
         npy_array array;
         bool ok = open_field(j, c, field, &array);
         npy_array_close(&array);

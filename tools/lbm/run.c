@@ -255,7 +255,7 @@ static bool run(job *j, const workbench *bench, run_request *request)
 {
     lbm_case c;
     if (!check_no_inputs(j, request) || !case_read(j, bench->bundle, &c) ||
-        !case_find_files(j, request->prepared, &c))
+        !case_find_files(j, request->prepared, request->state != NULL, &c))
         return false;
     simulation s;
     bool ok = simulation_start(j, bench, &c, request->ranks, &s) &&
