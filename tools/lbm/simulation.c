@@ -15,7 +15,8 @@ bool simulation_start(job *j, const workbench *bench, const lbm_case *c, rank_gr
 {
     *s = (simulation){.bundle = bench->bundle, .c = c, .ranks = ranks};
     kgen_lbm_config config = c->config;
-    config.ranks = ranks_for_runtime(j, ranks);
+    kgen_lbm_ranks group = {ranks->rank, ranks->count, ranks, ranks_on_exchange, ranks_on_gather};
+    config.ranks = ranks->mpi ? job_copy(j, &group, sizeof group) : NULL;
     kgen_error error;
     if (kgen_lbm_create(bench->program, bench->stream, &config, &s->flow, &error) ||
         kgen_lbm_geometry_create(bench->bundle, &c->config, &s->geometry, &error))

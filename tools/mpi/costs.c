@@ -4,6 +4,8 @@
 #include "tools/mpi/ranks.h"
 #include "tools/subject/progress.h"
 
+#include <kgen/kgen.h>
+
 #include <math.h>
 #include <string.h>
 
@@ -13,7 +15,7 @@ enum { FROM_DEVICE, EXCHANGE, TO_DEVICE, PARTS };
 typedef struct {
     kgen_stream *stream;
     kgen_buffer *buffer;
-    const kgen_lbm_ranks *ranks;
+    rank_group *ranks;
     char *host; /* a halo to send to each side, and room for one from each */
 } rig;
 
@@ -22,8 +24,7 @@ static kgen_status carry(const rig *r, int part, size_t bytes, kgen_error *error
     void *const send[2] = {r->host, r->host + bytes};
     void *const receive[2] = {r->host + 2 * bytes, r->host + 3 * bytes};
     if (part == EXCHANGE)
-        return r->ranks->exchange(r->ranks->context, (const void *const *)send, receive, bytes,
-                                  error);
+        return ranks_on_exchange(r->ranks, (const void *const *)send, receive, bytes, error);
     kgen_status status = part == FROM_DEVICE
                              ? kgen_buffer_read(r->stream, r->buffer, 0, send[0], bytes, error)
                              : kgen_buffer_write(r->stream, r->buffer, 0, receive[1], bytes, error);
@@ -54,7 +55,7 @@ static bool time_size(job *j, rank_group *g, const rig *r, size_t bytes)
 
 static bool time_sizes(job *j, rank_group *g, kgen_device *device)
 {
-    rig r = {.ranks = ranks_for_runtime(j, g), .host = job_allocate(j, 4, MOST_BYTES)};
+    rig r = {.ranks = g, .host = job_allocate(j, 4, MOST_BYTES)};
     kgen_error error;
     bool ok = (!kgen_stream_create(device, &r.stream, &error) &&
                !kgen_buffer_create(device, MOST_BYTES, &r.buffer, &error)) ||

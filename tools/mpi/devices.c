@@ -1,6 +1,8 @@
 /* Spreads the ranks of a machine over its GPUs. */
 #include "tools/mpi/ranks.h"
 
+#include <kgen/kgen.h>
+
 #include <string.h>
 
 enum { MOST_DEVICES = 256 };

@@ -161,26 +161,20 @@ bool ranks_pass(job *j, rank_group *g, uint32_t from, uint32_t to, void *data, s
 }
 
 /* Involves only the neighbours, so that a sweep never waits for all ranks. */
-static kgen_status exchange(void *context, const void *const send[2], void *const receive[2],
-                            size_t bytes, kgen_error *error)
+kgen_status ranks_on_exchange(void *context, const void *const send[2], void *const receive[2],
+                              size_t bytes, kgen_error *error)
 {
     rank_group *g = context;
     g->another_failed = g->another_failed || !g->mpi->exchange(send, receive, bytes);
     return g->another_failed ? kgen_fail(error, KGEN_ERROR_DRIVER, ANOTHER_FAILED) : KGEN_OK;
 }
 
-static kgen_status gather(void *context, const void *own, void *all, size_t bytes,
-                          kgen_error *error)
+kgen_status ranks_on_gather(void *context, const void *own, void *all, size_t bytes,
+                            kgen_error *error)
 {
     rank_group *g = context;
     if (!all_are_well(g))
         return kgen_fail(error, KGEN_ERROR_DRIVER, ANOTHER_FAILED);
     g->mpi->gather(own, all, bytes);
     return KGEN_OK;
-}
-
-const kgen_lbm_ranks *ranks_for_runtime(job *j, rank_group *g)
-{
-    kgen_lbm_ranks ranks = {g->rank, g->count, g, exchange, gather};
-    return g->mpi ? job_copy(j, &ranks, sizeof ranks) : NULL;
 }

@@ -9,8 +9,6 @@
 #include "gen/support/job.h"
 #include "tools/mpi/transport.h"
 
-#include <kgen/lbm.h>
-
 typedef struct {
     uint32_t rank, count; /* rank 0 speaks, and reads and writes all files of results */
     uint32_t rank_on_machine;
@@ -43,8 +41,11 @@ bool ranks_sum(job *j, rank_group *g, void *words, size_t bytes);
 /* Copies one rank's `data` into another's. All ranks call it. */
 bool ranks_pass(job *j, rank_group *g, uint32_t from, uint32_t to, void *data, size_t bytes);
 
-/* The group as a runtime library takes it, or NULL for one process. */
-const kgen_lbm_ranks *ranks_for_runtime(job *j, rank_group *g);
+/* For a runtime library to call back, where there are several ranks. `context` is the group. */
+kgen_status ranks_on_exchange(void *context, const void *const send[2], void *const receive[2],
+                              size_t bytes, kgen_error *error);
+kgen_status ranks_on_gather(void *context, const void *own, void *all, size_t bytes,
+                            kgen_error *error);
 
 /* This rank's device. The ranks of a machine take turns through the names, where none stands for
  * its GPUs, and a driver without a number for that driver's. NULL is the default device. */
