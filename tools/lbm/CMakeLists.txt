@@ -7,3 +7,4 @@ target_sources(kgen_tools_lbm PRIVATE case.c dry_run.c initial.c regime.c)
 target_sources(kgen_tools_lbm PRIVATE cells.c checkpoint.c identity.c outputs.c pictures.c probes.c
                                       records.c series.c simulation.c stencil.c survey.c)
 target_link_libraries(kgen_tools_lbm PRIVATE kgen_ranks kgen_tables Threads::Threads)
+add_subdirectory(sim_bench)
