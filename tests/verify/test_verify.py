@@ -68,6 +68,17 @@ class OneDevice(harness.KgenTest):
         self.assertEqual(failed["case"], "vecadd 257")
         self.assertIn("the saved file has 0000000000000000", failed["message"])
 
+    def test_fail_fast_skips_what_follows_a_failure(self):
+        self.write("saved.json", SAVED.replace(DIGESTS["vecadd 64"], "0" * 16, 1))
+        arguments = ["verify", BUNDLE, *self.device, "--against", "saved.json", "--fail-fast"]
+        statuses = [r["status"] for r in on_devices(self.kgen_json(*arguments, status=1))]
+        self.assertEqual(statuses, ["pass", "pass", "fail"] + ["skip"] * 17)
+
+    def test_a_family_without_random_cases_checks_nothing(self):
+        messages = self.kgen("verify", BUNDLE, *self.device, "--random", "3", status=1).stderr
+        self.assertIn("vecadd has no random cases", messages)
+        self.assertIn("nothing was checked", messages)
+
     def test_digests_hold_under_another_name_and_schedule_and_as_windows_saves_them(self):
         text = SAVED.replace(DIGESTS["vecadd 1"], DIGESTS["vecadd 1"].upper())
         self.write("saved.json", "\ufeff" + text.replace("\n", "\r\n"))
@@ -145,6 +156,11 @@ class BadInput(harness.KgenTest):
         self.write("saved.json", SAVED)
         result = self.kgen("verify", "--against", "saved.json", "--save", "saved.json", status=2)
         self.assertIn("would overwrite an input", result.stderr)
+
+    def test_numbers_of_random_cases(self):
+        for text in ["0", "x", "3-2", "0-2", "2-", "1.5", "10001", "5-10005", "1-4294967297"]:
+            result = self.kgen("verify", "--random", text, status=2)
+            self.assertIn(f"--random is '{text}'", result.stderr)
 
     def test_time_limit(self):
         result = self.kgen("verify", status=2, env={"KGEN_CASE_SECONDS": "soon"})

@@ -52,7 +52,10 @@ const command commands[] = {
                      [OPTION_SET] = SET_HELP,
                      [OPTION_JUNIT] = "write a JUnit report",
                      [OPTION_SAVE] = "write the digests, if everything passes",
-                     [OPTION_AGAINST] = "compare with digests that were saved elsewhere"},
+                     [OPTION_AGAINST] = "compare with digests that were saved elsewhere",
+                     [OPTION_RANDOM] =
+                         "run random cases 1 to N, or FIRST-LAST, in place of the suite",
+                     [OPTION_FAIL_FAST] = "skip what remains after the first failure"},
      .run = command_verify},
     {.name = "bench",
      .operands = " WHAT",
@@ -88,7 +91,7 @@ const command commands[] = {
      .examples = "  kgen inspect case.yaml --target sm_90,gfx942\n"
                  "  kgen inspect kgen-out/case.kgb --device cuda --json\n"
                  "  kgen inspect vecadd vector_add_kernel --target gfx942 --show assembly\n",
-     .option_help = {[OPTION_TARGET] = "only these (a bundle's own, else " DEFAULT_TARGETS ")",
+     .option_help = {[OPTION_TARGET] = ("only these (a bundle's own, else " DEFAULT_TARGETS ")"),
                      [OPTION_DEVICE] = "the code that this device would load, in place of --target",
                      [OPTION_SET] = SET_HELP,
                      [OPTION_SHOW] = "print the source, the ir (LLVM's) or the assembly instead"},

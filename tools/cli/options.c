@@ -16,6 +16,8 @@ const option options[OPTION_COUNT] = {
     [OPTION_JUNIT] = {"--junit", .value = "FILE", .writes = true},
     [OPTION_SAVE] = {"--save", .value = "FILE", .writes = true},
     [OPTION_AGAINST] = {"--against", .value = "FILE"},
+    [OPTION_RANDOM] = {"--random", .value = "N"},
+    [OPTION_FAIL_FAST] = {"--fail-fast", .repeats = true},
     [OPTION_SHOW] = {"--show", .value = "TEXT"},
     [OPTION_JSON] = {"--json", .repeats = true},
     [OPTION_HELP] = {"--help", "-h", .repeats = true},

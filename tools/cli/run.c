@@ -172,6 +172,8 @@ bool command_verify(job *j, const invocation *call)
     verify_options chosen = {.junit = option_value(call, OPTION_JUNIT),
                              .save = option_value(call, OPTION_SAVE),
                              .against = option_value(call, OPTION_AGAINST),
+                             .random = option_value(call, OPTION_RANDOM),
+                             .fails_fast = call->values[OPTION_FAIL_FAST].count > 0,
                              .report = call->report};
     word_list devices = {0};
     chosen.subjects = resolve_subjects(j, call, &chosen.subject_count);

@@ -268,6 +268,90 @@ static bool cap_of_12(trial *t, twin *w)
     return check_plan(t, w->info->plan, mode, least(device->compute_units, 12));
 }
 
+/* Random cases ------------------------------------------------------------------------------- */
+
+static double draw_step(trial *t)
+{
+    return draw_one_in(t, 8) ? 0 : draw_size(t, 1000) / 1000.0;
+}
+
+/* Every run-time key, within its range. */
+static void draw_rules(trial *t, const kgen_htm_info *sizes, kgen_htm_config *c)
+{
+    c->seed = (uint32_t)draw_word(t);
+    c->potential_radius = draw_one_in(t, 2) ? 65535 : draw_size(t, sizes->input_bits) - 1;
+    c->potential_pct = draw_real(t, 0.001, 1);
+    c->syn_perm_connected = draw_size(t, 1000) / 1000.0;
+    c->syn_perm_active_inc = draw_step(t);
+    c->syn_perm_inactive_dec = draw_step(t);
+    c->initial_threshold = draw_real(t, -1, 3);
+    c->threshold_rate = draw_step(t);
+    c->max_new_synapse_count = draw_whole(t, 1, least(2 * sizes->active_columns, 255));
+    uint32_t reachable = least(sizes->active_columns, sizes->max_synapses_per_segment);
+    c->activation_threshold = draw_size(t, least(reachable, c->max_new_synapse_count));
+    c->min_threshold = draw_whole(t, 1, c->activation_threshold);
+    c->max_segments_per_cell = draw_size(t, 255);
+    c->initial_permanence = draw_real(t, 0.00002, 1);
+    c->connected_permanence = draw_real(t, 0.00002, 1);
+    c->permanence_increment = draw_step(t);
+    c->permanence_decrement = draw_step(t);
+    c->predicted_segment_decrement = draw_step(t);
+}
+
+/* One of those that are meant for the device. They all give the same digest. */
+static const kgen_schedule *draw_schedule(trial *t)
+{
+    const kgen_manifest *manifest = kgen_bundle_manifest(t->bench->bundle);
+    uint32_t device_class = kgen_device_describe(t->bench->device)->device_class;
+    const kgen_schedule *s = &manifest->schedules[draw_word(t) % manifest->schedule_count];
+    return s->suits & device_class && kgen_program_fits(t->bench->program, s) ? s : NULL;
+}
+
+/* Rows go round a few patterns, which are the same in every batch of the case. */
+static bool random_batch(trial *t, twin *w)
+{
+    static const uint32_t parts[] = {0, 0, KGEN_HTM_MEMORY_ONLY, KGEN_HTM_POOLER_ONLY};
+    uint32_t flags = parts[draw_whole(t, 0, COUNT_OF(parts) - 1)], rows = 0;
+    flags |= draw_one_in(t, 2) ? KGEN_HTM_PACKED : 0;
+    flags |= draw_one_in(t, 6) ? KGEN_HTM_NO_LEARNING : 0;
+    kgen_htm_span spans[TWIN_MOST_STREAMS];
+    uint32_t count = draw_whole(t, 1, w->info->streams), first = draw_whole(t, 0, count);
+    for (uint32_t k = 0; k < count; k++) {
+        spans[k] = (kgen_htm_span){(first + k) % w->info->streams, draw_whole(t, k == 0, 8)};
+        rows += spans[k].rows;
+    }
+    bool are_columns = flags & KGEN_HTM_MEMORY_ONLY;
+    uint32_t bits = are_columns ? w->info->columns : w->info->input_bits;
+    uint32_t on =
+        are_columns ? draw_whole(t, 1, w->info->most_active_columns + 1) : draw_size(t, bits);
+    uint32_t period = draw_size(t, 6), noise = draw_size(t, 7) - 1;
+    uint8_t *inputs = JOB_NEW(w->job, uint8_t, (size_t)rows *bits);
+    for (uint32_t row = 0; row < rows; row++) {
+        htm_scatter(inputs + (size_t)row * bits, bits, on, t->seed + row % period);
+        htm_scatter(inputs + (size_t)row * bits, bits, noise, draw_word(t));
+    }
+    return twin_step(w, (kgen_htm_batch){spans, count, flags}, inputs);
+}
+
+static bool random_streams(trial *t, twin *w)
+{
+    const workbench *bench = w->bench;
+    kgen_htm_config config = w->config;
+    draw_rules(t, w->info, &config);
+    config.schedule = draw_schedule(t);
+    config.software_barrier = draw_one_in(t, 2);
+    twin_close(w);
+    bool ok = twin_open(w, t->job, bench, &config);
+    if (ok && draw_one_in(t, 2)) {
+        crowd_pool(w, draw_size(t, least(2 * w->info->active_columns, w->info->columns)));
+        ok = twin_impose(w, 0);
+    }
+    for (uint32_t left = draw_whole(t, 2, 4); ok && left > 0; left--)
+        ok = (w->info->streams == TWIN_MOST_STREAMS || !draw_one_in(t, 4) || twin_add_stream(w)) &&
+             (!draw_one_in(t, 8) || twin_reset(w, 0)) && random_batch(t, w);
+    return ok;
+}
+
 /* The suite ---------------------------------------------------------------------------------- */
 
 static bool open_case(trial *t, const htm_case *c, twin *w)
@@ -357,4 +441,7 @@ static const preset_variant variants[] = {
       "activation_threshold: 6, min_threshold: 4, max_new_synapse_count: 12}"}},
 };
 
-const verify_suite htm_verify_suite = {cases, COUNT_OF(cases), variants, COUNT_OF(variants)};
+static const verify_case random_cases[] = {CASE("random streams", NULL, random_streams)};
+
+const verify_suite htm_verify_suite = {
+    cases, COUNT_OF(cases), variants, COUNT_OF(variants), random_cases, COUNT_OF(random_cases)};

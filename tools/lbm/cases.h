@@ -3,6 +3,7 @@
 #define KGEN_TOOLS_LBM_CASES_H
 
 #include "tools/lbm/fields.h"
+#include "tools/lbm/oracle_shapes.h"
 #include "tools/verify/suite.h"
 
 #define LBM_DROP_IN "lbm_collide_stream_simple"
@@ -12,20 +13,31 @@ typedef struct {
     uint32_t size[3];
     bool own_physics; /* keeps the spec's viscosity and wall speeds, in place of seeded ones */
     bool own_size;    /* takes the size of a specialised bundle, in place of `size` */
-    size_t shapes;    /* how many of oracle_shapes.h stand in the flow, if the bundle has obstacles */
-    int axis;         /* along which a profile varies */
+    size_t shapes; /* how many of oracle_shapes.h stand in the flow, if the bundle has obstacles */
+    int axis;      /* along which a profile varies */
     double slides[2]; /* of the walls at either end of that axis */
 } flow_case;
 
 bool lbm_is_specialised(const kgen_bundle *bundle); /* for one size */
 
-/* The config of a case, without obstacles. Returns false on an error, and sets t->skipped if the grid has more than
- * `most_cells`. */
+/* The config of a case, without obstacles. Returns false on an error, and sets t->skipped if the
+ * grid has more than `most_cells`. */
 bool case_config(trial *t, const flow_case *c, uint64_t most_cells, kgen_lbm_config *config);
+
+/* What a random case draws, beside its config. */
+typedef struct {
+    uint32_t steps;
+    size_t shapes;
+    placement shares;
+} drawn_flow;
+
+/* Fails and skips as case_config() does. */
+bool draw_flow(trial *t, kgen_lbm_config *config, drawn_flow *drawn);
 
 /* Against the oracle and against each other: exact.c. */
 bool check_oracle(trial *t, const void *data);
 bool check_loads(trial *t, const void *data);
+bool check_random(trial *t, const void *data);
 bool check_schedules(trial *t, const void *data);
 bool check_drop_in(trial *t, const void *data);
 

@@ -8,7 +8,8 @@
 enum { BODIES = KGEN_LBM_FACE_COUNT + SHAPES };
 
 /* By the bytes of a stored value. In f32, rounding the density alone costs 6e-8, and a weight that
- * is off by 0.1% costs over 1e-6. In f16 a population near 0.03 is rounded by up to 1.5e-5 a step. */
+ * is off by 0.1% costs over 1e-6. In f16 a population near 0.03 is rounded by up to 1.5e-5 a step.
+ */
 static const double tolerances[] = {[2] = 2e-4, [4] = 2e-7, [8] = 1e-13};
 
 /* A formula is f32 under any storage, and so are the points at which its surface is sought. */
@@ -20,18 +21,22 @@ typedef struct {
     fields start;
 } experiment;
 
+static void furnish(trial *t, size_t shape_count, const placement *shares, experiment *e)
+{
+    int axes = lbm_bundle_axes(t->bench->bundle);
+    size_t count = lbm_count(t->bench->bundle, "obstacles.enabled") ? shape_count : 0;
+    e->shapes = shapes_create(t->job, axes, count, shares, &e->config);
+    oracle_set_inlets(t->job, axes, &e->config);
+    e->start = fields_create(t->job, axes, e->config.size);
+    fields_seed(&e->start, 2 + t->seed, 0.05f);
+}
+
 /* Returns false on an error or a skip. */
 static bool prepare(trial *t, const flow_case *c, uint64_t most_cells, experiment *e)
 {
-    const kgen_bundle *bundle = t->bench->bundle;
     if (!case_config(t, c, most_cells, &e->config) || t->skipped)
         return false;
-    int axes = lbm_bundle_axes(bundle);
-    size_t count = lbm_count(bundle, "obstacles.enabled") ? c->shapes : 0;
-    e->shapes = shapes_create(t->job, axes, count, &e->config);
-    oracle_set_inlets(t->job, axes, &e->config);
-    e->start = fields_create(t->job, axes, e->config.size);
-    fields_seed(&e->start, 2, 0.05f);
+    furnish(t, c->shapes, &usual_placement, e);
     return true;
 }
 
@@ -142,22 +147,26 @@ static bool loads_agree(job *j, const outcome *end, oracle *o, double tolerance)
     return true;
 }
 
-static bool judge_by_oracle(trial *t, const flow_case *c, outcome *end)
+static bool judge_steps(trial *t, const experiment *e, uint64_t steps, outcome *end)
 {
-    experiment e;
     oracle o;
-    int steps = lbm_bundle_axes(t->bench->bundle) == 2 ? 21 : 7;
-    if (!prepare(t, c, 1 << 22, &e) ||
-        !oracle_create(t->job, t->bench->bundle, &e.config, &e.shapes, &e.start, &o) ||
-        !simulate(t, &e, (uint64_t)steps, end))
+    if (!oracle_create(t->job, t->bench->bundle, &e->config, &e->shapes, &e->start, &o) ||
+        !simulate(t, e, steps, end))
         return false;
     digest_outcome(t, end);
     t->judge = "an f64 oracle";
-    for (int step = 0; step < steps; step++)
+    for (uint64_t step = 0; step < steps; step++)
         oracle_step(&o);
     double tolerance = tolerances[lbm_storage_bytes(t->bench->bundle)] +
-                       (e.shapes.count > SHAPE_BALL ? formula_tolerance : 0);
+                       (e->shapes.count > SHAPE_BALL ? formula_tolerance : 0);
     return cells_agree(t->job, end, &o, tolerance) && loads_agree(t->job, end, &o, tolerance);
+}
+
+static bool judge_by_oracle(trial *t, const flow_case *c, outcome *end)
+{
+    experiment e;
+    return prepare(t, c, 1 << 22, &e) &&
+           judge_steps(t, &e, lbm_bundle_axes(t->bench->bundle) == 2 ? 21 : 7, end);
 }
 
 bool check_oracle(trial *t, const void *data)
@@ -171,6 +180,24 @@ bool check_loads(trial *t, const void *data)
     outcome end;
     if (!judge_by_oracle(t, data, &end))
         return t->skipped != NULL;
+    digest_add_bytes(&t->digest, "loads", 0, end.loads, sizeof end.loads);
+    return true;
+}
+
+bool check_random(trial *t, const void *data)
+{
+    (void)data;
+    experiment e;
+    outcome end;
+    drawn_flow drawn;
+    if (!draw_flow(t, &e.config, &drawn) || t->skipped)
+        return t->skipped != NULL;
+    furnish(t, drawn.shapes, &drawn.shares, &e);
+    if (!judge_steps(t, &e, drawn.steps, &end))
+        return advise(t->job, "%s, viscosity %.3g, %zu shapes, %" PRIu32 " steps, schedule %s",
+                      lbm_case_name(t->job, t->bench->bundle, &e.config), e.config.viscosity,
+                      e.shapes.count, drawn.steps,
+                      e.config.schedule ? e.config.schedule->name : "as picked");
     digest_add_bytes(&t->digest, "loads", 0, end.loads, sizeof end.loads);
     return true;
 }
@@ -193,7 +220,8 @@ static bool same_bits(job *j, const outcome *found, const outcome *single, const
         what = "the state";
     if (!what && differ(found->loads, single->loads, 0, sizeof found->loads))
         what = "a load";
-    return !what || fail_run(j, "under the schedule %s, %s differs from single steps", schedule, what);
+    return !what ||
+           fail_run(j, "under the schedule %s, %s differs from single steps", schedule, what);
 }
 
 bool check_schedules(trial *t, const void *data)

@@ -2,9 +2,8 @@
 
 #include <math.h>
 
-/* As shares of the box. The octahedron crosses the lower faces, and the ball the upper ones. */
-static const double centres[SHAPES][3] = {{0.23, 0.19, 0.27}, {0.71, 0.68, 0.73}};
-static const double radii[SHAPES][3] = {{0.61, 0.57, 0.53}, {0.37, 0.41, 0.39}};
+const placement usual_placement = {.centres = {{0.23, 0.19, 0.27}, {0.71, 0.68, 0.73}},
+                                   .radii = {{0.61, 0.57, 0.53}, {0.37, 0.41, 0.39}}};
 
 /* Numbers that a formula's f32 and a mesh's rounding both keep. */
 static double coarse(double value)
@@ -38,15 +37,16 @@ static const double *octahedron_triangles(job *j, const shapes *s)
     return triangles;
 }
 
-shapes shapes_create(job *j, int axes, size_t count, kgen_lbm_config *config)
+shapes shapes_create(job *j, int axes, size_t count, const placement *shares,
+                     kgen_lbm_config *config)
 {
     shapes s = {.axes = axes, .count = count};
     const char *ball = "-1";
     for (int axis = 0; axis < 3; axis++) {
         s.size[axis] = axis < axes ? config->size[axis] : 1;
         for (size_t shape = 0; shape < SHAPES; shape++) {
-            s.centres[shape][axis] = coarse(centres[shape][axis] * s.size[axis]);
-            s.radii[shape][axis] = coarse(radii[shape][axis] * s.size[axis]);
+            s.centres[shape][axis] = coarse(shares->centres[shape][axis] * s.size[axis]);
+            s.radii[shape][axis] = coarse(shares->radii[shape][axis] * s.size[axis]);
         }
         if (axis < axes)
             ball = job_format(j, "%s + ((%c - %.6f) / %.6f)^2", ball, "xyz"[axis],
@@ -83,8 +83,8 @@ int shapes_at(const shapes *s, const long cell[3])
 }
 
 /* The least t between the ends at which cell + t step is inside. It is so at the upper end. */
-static double entry(const shapes *s, size_t shape, const long cell[3], const int step[3], double low,
-                    double high)
+static double entry(const shapes *s, size_t shape, const long cell[3], const int step[3],
+                    double low, double high)
 {
     for (int round = 0; round < 60; round++) {
         double middle = (low + high) / 2;

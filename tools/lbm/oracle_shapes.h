@@ -16,9 +16,17 @@ typedef struct {
     double centres[SHAPES][3], radii[SHAPES][3];
 } shapes;
 
-/* The first `count` shapes, placed so that they overlap and cross faces of the config's box. They
- * become its obstacles. */
-shapes shapes_create(job *j, int axes, size_t count, kgen_lbm_config *config);
+/* As shares of the box. */
+typedef struct {
+    double centres[SHAPES][3], radii[SHAPES][3];
+} placement;
+
+/* They overlap. The octahedron crosses the lower faces, and the ball the upper ones. */
+extern const placement usual_placement;
+
+/* The first `count` shapes, in the config's box. They become its obstacles. */
+shapes shapes_create(job *j, int axes, size_t count, const placement *shares,
+                     kgen_lbm_config *config);
 
 /* The first shape that holds the cell's centre, or -1. */
 int shapes_at(const shapes *s, const long cell[3]);

@@ -170,4 +170,7 @@ static const preset_variant variants[] = {
     {"lbm-channel", 0, {"boundaries={y-: wall, y+: wall}"}},
 };
 
-const verify_suite lbm_verify_suite = {cases, COUNT_OF(cases), variants, COUNT_OF(variants)};
+static const verify_case random_cases[] = {{"random flow", NULL, check_random, NULL}};
+
+const verify_suite lbm_verify_suite = {
+    cases, COUNT_OF(cases), variants, COUNT_OF(variants), random_cases, COUNT_OF(random_cases)};

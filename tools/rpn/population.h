@@ -3,6 +3,7 @@
 #define KGEN_TOOLS_RPN_POPULATION_H
 
 #include "tools/bench/suite.h"
+#include "tools/rpn/population_sample.h"
 #include "tools/verify/suite.h"
 
 /* Whether the bundle has the population's kernels; and that, with strict maths. */
@@ -14,6 +15,12 @@ bool population_check_trees(trial *t, const void *data);
 bool population_check_stacks(trial *t, const void *data);
 bool population_check_gradients(trial *t, const void *data);
 bool population_check_derivatives(trial *t, const void *data);
+bool population_check_random(trial *t, const void *data);
+
+enum { POPULATION_RANDOM_PROGRAMS = 10 }; /* in a random case */
+
+/* Fills the sample with programs over any of its opcodes. One in so many is spoilt; 0 for none. */
+void population_write_random(sample *s, size_t spoilt_every);
 
 /* Rows for a suite's table of cases. */
 /* clang-format off */

@@ -170,16 +170,16 @@ static size_t operands_at_hand(const type_stack *stack, const rpn_opcode *opcode
 }
 
 /* Programs that are no trees. Some are spoilt by one token, which may be anything. */
-static void write_stack_programs(sample *s, const char *names, size_t spoilt_every)
+static void write_stack_programs(sample *s, opcode_set opcodes, size_t spoilt_every)
 {
-    opcode_set opcodes = sample_opcodes(s, names);
     while (s->count < s->room) {
         type_stack stack = {0}, saved = {0};
         for (size_t left = opcodes.count ? 4 + sample_draw(s, 14) : 0; left > 0; left--) {
             const rpn_opcode *opcode = opcodes.items[sample_draw(s, opcodes.count)];
             rpn_type any = sample_draw(s, 4) ? RPN_SCALAR : RPN_VECTOR;
             size_t given = sample_draw(s, 4) ? operands_at_hand(&stack, opcode, any) : 0;
-            if (opcode->kind == RPN_ROLLBACK && saved.depth == 0)
+            if ((opcode->kind == RPN_ROLLBACK && saved.depth == 0) ||
+                stack.depth + opcode->push_count > MOST_DEPTH)
                 continue;
             put_applied(s, &stack, opcode, given, any);
             if (opcode->kind == RPN_CHECKPOINT)
@@ -193,6 +193,24 @@ static void write_stack_programs(sample *s, const char *names, size_t spoilt_eve
             sample_put(s, 2 + (uint32_t)sample_draw(s, 0x50));
         end_with_a_scalar(s, &stack);
     }
+}
+
+/* With all of a table's opcodes in each, nearly every program would come to NaN. */
+void population_write_random(sample *s, size_t spoilt_every)
+{
+    enum { DRAWN = 5 };
+    size_t room = s->room;
+    for (s->room = s->count + 1; s->room <= room; s->room++) {
+        opcode_set set = sample_opcodes(s, "add sub mul");
+        for (size_t i = 0; i < DRAWN; i++) {
+            const rpn_opcode *opcode =
+                rpn_table_at(s->table, sample_draw(s, rpn_table_size(s->table)));
+            if (opcode->kind != RPN_LITERAL && opcode->kind != RPN_VARIABLE)
+                JOB_APPEND(s->job, set.items, set.count, opcode);
+        }
+        write_stack_programs(s, set, spoilt_every);
+    }
+    s->room = room;
 }
 
 /* Checks ------------------------------------------------------------------------------------- */
@@ -331,7 +349,7 @@ bool population_check_stacks(trial *t, const void *data)
     scores found;
     bool ok = sample_open(&s, t->bench->bundle);
     if (ok)
-        write_stack_programs(&s, SMOOTH_STACK_OPCODES " clear log2 tunpack", 5);
+        write_stack_programs(&s, sample_opcodes(&s, SMOOTH_STACK_OPCODES " clear log2 tunpack"), 5);
     ok = ok && load(t, &s, KGEN_RPN_POSTFIX) && check_outputs_and_loss(t, &s, KGEN_RPN_MAE, &found);
     sample_close(&s);
     return ok;
@@ -363,7 +381,7 @@ bool population_check_gradients(trial *t, const void *data)
     bool ok = sample_open(&trees, t->bench->bundle) && sample_open(&stacks, t->bench->bundle);
     if (ok) {
         write_trees(&trees, "sin cos neg atan", "add sub mul add sub mul hypot");
-        write_stack_programs(&stacks, SMOOTH_STACK_OPCODES, 0);
+        write_stack_programs(&stacks, sample_opcodes(&stacks, SMOOTH_STACK_OPCODES), 0);
     }
     ok = ok && check_gradients(t, &trees, KGEN_RPN_MSE, true) &&
          check_gradients(t, &stacks, stacks.is_strict ? KGEN_RPN_MAE : KGEN_RPN_MSE, false);
@@ -380,6 +398,30 @@ bool population_check_derivatives(trial *t, const void *data)
     if (ok)
         write_each_opcode(&s, put_scaled_square, RPN_SCALAR);
     ok = ok && check_gradients(t, &s, KGEN_RPN_MSE, false);
+    sample_close(&s);
+    return ok;
+}
+
+/* The host has no exact judge of gradients where functions jump, so only their digest counts. */
+bool population_check_random(trial *t, const void *data)
+{
+    (void)data;
+    sample s = {
+        .job = t->job, .seed = draw_word(t), .room = POPULATION_RANDOM_PROGRAMS, .width = 160};
+    s.rows = draw_size(t, 700);
+    kgen_rpn_loss loss = draw_one_in(t, 2) ? KGEN_RPN_MSE : KGEN_RPN_MAE;
+    bool is_wild = draw_one_in(t, 2), ok = sample_open(&s, t->bench->bundle);
+    for (size_t i = 0; ok && is_wild && i < SAMPLE_COLUMNS * s.rows; i++)
+        s.columns[i / s.rows][i % s.rows] = rpn_draw_value(t);
+    if (ok)
+        population_write_random(&s, 7);
+    scores found = {0}, again;
+    ok = ok && load(t, &s, KGEN_RPN_POSTFIX) && check_outputs_and_loss(t, &s, loss, &found);
+    if (ok && !is_wild) {
+        ok = score(&s, loss, true, draw_size(t, 700), &again) &&
+             check_same(&s, &found, &again, "with gradients, and the table in pieces");
+        digest_add_f32(&t->digest, "gradients", 0, again.gradients, s.count * s.most_constants);
+    }
     sample_close(&s);
     return ok;
 }

@@ -11,6 +11,11 @@ static bool has_machine(const kgen_bundle *bundle)
     return rpn_has_kernel(bundle, "drop_in");
 }
 
+static bool has_strict_machine(const kgen_bundle *bundle)
+{
+    return has_machine(bundle) && !rpn_is_fast(bundle);
+}
+
 static bool has_programs(const kgen_bundle *bundle)
 {
     return rpn_has_kernel(bundle, "compiled") &&
@@ -36,6 +41,11 @@ static const verify_case cases[] = {
     {"kernels and folding agree", has_strict_programs, rpn_check_agreement, NULL},
     {"reported faults", has_faults, rpn_check_faults, NULL},
     POPULATION_VERIFY_CASES};
+
+static const verify_case random_cases[] = {
+    {"random rows", has_strict_programs, rpn_check_random_rows, NULL},
+    {"random stack programs", has_strict_machine, rpn_check_random_programs, NULL},
+    {"random population", population_applies_strictly, population_check_random, NULL}};
 
 /* clang-format off */
 #define TEN(c) "+" c "0+" c "1+" c "2+" c "3+" c "4+" c "5+" c "6+" c "7+" c "8+" c "9"
@@ -67,4 +77,6 @@ static const preset_variant variants[] = {
 const verify_suite rpn_verify_suite = {.cases = cases,
                                        .case_count = COUNT_OF(cases),
                                        .variants = variants,
-                                       .variant_count = COUNT_OF(variants)};
+                                       .variant_count = COUNT_OF(variants),
+                                       .random_cases = random_cases,
+                                       .random_case_count = COUNT_OF(random_cases)};

@@ -14,6 +14,9 @@
 enum { RPN_EDGE_VALUES = 20, RPN_EDGE_ROWS = RPN_EDGE_VALUES * RPN_EDGE_VALUES };
 float rpn_trial_value(size_t row, size_t place);
 
+/* Mostly between -4 and 4; else an edge value, a multiple of a half, or of any size. */
+float rpn_draw_value(trial *t);
+
 /* Under `math: fast`, results are compared by tolerance and have no digest. */
 bool rpn_is_fast(const kgen_bundle *bundle);
 bool rpn_has_kernel(const kgen_bundle *bundle, const char *kind);
@@ -86,5 +89,7 @@ bool rpn_check_entry_points(trial *t, const void *data);
 bool rpn_check_compiled(trial *t, const void *data);
 bool rpn_check_agreement(trial *t, const void *data);
 bool rpn_check_faults(trial *t, const void *data);
+bool rpn_check_random_rows(trial *t, const void *data);
+bool rpn_check_random_programs(trial *t, const void *data);
 
 #endif

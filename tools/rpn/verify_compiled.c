@@ -101,6 +101,20 @@ bool rpn_check_compiled(trial *t, const void *data)
     return ok;
 }
 
+bool rpn_check_random_rows(trial *t, const void *data)
+{
+    (void)data;
+    t->judge = "evaluation on the host";
+    table_of_rows table;
+    if (!make_rows(t, draw_size(t, 2200), 0, 1, &table))
+        return false;
+    for (size_t i = 0; i < table.columns.input_count * table.rows; i++)
+        table.inputs[i] = rpn_draw_value(t);
+    size_t stride = table.rows + draw_whole(t, 0, 3);
+    stride += draw_one_in(t, 2) ? -stride % 4 : 0;
+    return evaluate(t, &table, stride) && compare_with_host(t, &table);
+}
+
 /* Against folding and the machine ------------------------------------------------------------ */
 
 typedef struct {

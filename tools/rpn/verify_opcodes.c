@@ -1,6 +1,8 @@
-/* Every opcode of the table on the stack machine: its examples, and its edge values. */
+/* Every opcode of the table on the stack machine: its examples, its edge values, and in programs.
+ */
 #include "gen/rpn/opcodes.h"
 #include "tools/rpn/oracle.h"
+#include "tools/rpn/population.h"
 #include "tools/rpn/reference.h"
 #include "tools/rpn/verify.h"
 
@@ -191,5 +193,72 @@ bool rpn_check_edges(trial *t, const void *data)
     if (ok && batch.count == 0)
         t->skipped = "the table has no opcode that computes";
     t->judge = "constant folding, and an f64 oracle for the standard opcodes";
+    return ok;
+}
+
+/* Random programs ---------------------------------------------------------------------------- */
+
+/* One of a population's programs, with a number in place of each column. */
+static bool write_with_numbers(trial *t, const sample *s, size_t index, const rpn_table *table,
+                               rpn_program *program)
+{
+    const float *constants = s->constants + index * s->width;
+    const uint16_t *at = s->tokens + index * s->width;
+    program->count = 0;
+    for (const uint16_t *end = at + s->width; at < end && *at != KGEN_RPN_TOKEN_PADDING; at++) {
+        rpn_token token = {.kind = RPN_TOKEN_NUMBER};
+        if (*at < KGEN_RPN_TOKEN_COLUMN) {
+            token.kind = RPN_TOKEN_OPCODE;
+            token.index = (uint32_t)rpn_table_index(table, rpn_table_decode(table, *at));
+        } else if (*at == KGEN_RPN_TOKEN_CONSTANT) {
+            token.value[0] = *constants++;
+        } else if (*at == KGEN_RPN_TOKEN_VECTOR) {
+            token.kind = RPN_TOKEN_VECTOR;
+            for (size_t lane = 0; lane < RPN_LANES; lane++, constants++)
+                token.value[lane] = rpn_draw_value(t);
+        } else {
+            token.value[0] = rpn_draw_value(t);
+        }
+        if (!rpn_append(t->job, program, token))
+            return false;
+    }
+    return true;
+}
+
+bool rpn_check_random_programs(trial *t, const void *data)
+{
+    (void)data;
+    enum { ROOM = POPULATION_RANDOM_PROGRAMS, WIDTH = 1024 };
+    job *j = t->job;
+    t->judge = "constant folding";
+    sample s = {.job = j, .seed = draw_word(t), .room = ROOM, .width = WIDTH};
+    rpn_table *table = machine_table(t);
+    machine_batch batch = {.job = j};
+    rpn_program program = {0};
+    rpn_outcome folded[ROOM];
+    const char *texts[ROOM] = {0};
+    bool ok = table && sample_open(&s, t->bench->bundle);
+    if (ok)
+        population_write_random(&s, 0);
+    for (size_t i = 0; ok && i < s.count; i++) {
+        ok = write_with_numbers(t, &s, i, table, &program);
+        /* Without the opcodes that join them, a program may leave more than an outcome holds. */
+        if (ok && rpn_fold(table, &program, &folded[batch.count], &(ir_syntax_error){0})) {
+            texts[batch.count] = rpn_program_text(j, table, &program);
+            machine_batch_add(&batch, table, &program);
+        }
+    }
+    ok = ok && machine_batch_run(t, &batch);
+    for (size_t i = 0; ok && i < batch.count; i++) {
+        rpn_outcome found = machine_outcome(&batch.states[i]);
+        ok = batch.states[i].error == KGEN_RPN_OVERFLOW ||
+             rpn_same_outcome(&found, &folded[i], false) ||
+             fail_run(j, "'%s' gives '%s' on the machine, but '%s' when folded", texts[i],
+                      rpn_outcome_text(j, &found), rpn_outcome_text(j, &folded[i]));
+    }
+    t->skipped = batch.count ? NULL : "none of the programs is sound";
+    rpn_program_free(&program);
+    rpn_table_destroy(table);
+    sample_close(&s);
     return ok;
 }

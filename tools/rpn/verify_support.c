@@ -22,6 +22,24 @@ float rpn_trial_value(size_t row, size_t place)
     return edge_values[index % RPN_EDGE_VALUES];
 }
 
+float rpn_draw_value(trial *t)
+{
+    float mild = (float)draw_real(t, -4, 4);
+    switch (draw_whole(t, 0, 7)) {
+    case 0:
+        return edge_values[draw_whole(t, 0, RPN_EDGE_VALUES - 1)];
+    case 1:
+        return roundf(mild * 20) / 2;
+    case 2:
+    case 3:
+        return ldexpf(mild, (int)draw_whole(t, 0, 16) - 8);
+    case 4:
+        return ldexpf(mild, (int)draw_whole(t, 0, 276) - 150);
+    default:
+        return mild;
+    }
+}
+
 static bool parameter_holds(const kgen_bundle *bundle, const char *name, const char *word)
 {
     const kgen_parameter *p = kgen_bundle_parameter(bundle, name, KGEN_PARAMETER_TEXTS, 1);

@@ -234,6 +234,24 @@ static bool run_case(trial *t, const void *data)
     return ok;
 }
 
+static bool run_random(trial *t, const void *data)
+{
+    (void)data;
+    static bool (*const checks[])(setting *, const corpus_case *) = {both_count, grows, merges};
+    corpus_case c = {sampled, .shape.seed = draw_word(t)};
+    c.check = checks[draw_whole(t, 0, COUNT_OF(checks) - 1)];
+    c.times = draw_whole(t, 1, 2);
+    c.shape.most_words = 1 + draw_size(t, 150);
+    c.shape.least_words = draw_whole(t, 2, c.shape.most_words);
+    c.shape.sentence_count = 10 * draw_size(t, 300 / c.shape.most_words);
+    c.shape.vocabulary = draw_size(t, 1 << 16);
+    c.shape.zipf = draw_one_in(t, 2);
+    c.shape.reach = draw_size(t, 40);
+    c.shape.strays = draw_size(t, 64) - 1;
+    c.config.dropped_hash_bits = draw_whole(t, 0, 26);
+    return run_case(t, &c);
+}
+
 /* Cases -----------------------------------------------------------------------------------------
  */
 
@@ -293,4 +311,7 @@ static const preset_variant variants[] = {
     {"sections-small-pool", 0, {"drop_in={sections: 100, slots: 128}"}},
 };
 
-const verify_suite sections_verify_suite = {cases, COUNT_OF(cases), variants, COUNT_OF(variants)};
+static const verify_case random_cases[] = {{"random corpus", NULL, run_random, NULL}};
+
+const verify_suite sections_verify_suite = {
+    cases, COUNT_OF(cases), variants, COUNT_OF(variants), random_cases, COUNT_OF(random_cases)};

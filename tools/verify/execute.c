@@ -46,6 +46,21 @@ static bool take_verdict(job *j, const verification *run, child *worker, assignm
     return true;
 }
 
+/* Other devices' digests are compared only at the end. */
+static bool has_failed(const result *r)
+{
+    return r->status == STATUS_FAIL || (r->digest && r->saved && r->digest != *r->saved);
+}
+
+static void skip_the_rest(assignment *a)
+{
+    while (a->count > 0) {
+        result *r = take_next(a);
+        r->status = STATUS_SKIP;
+        r->message = "--fail-fast ended the run";
+    }
+}
+
 static bool keep_working(job *j, const verification *v, child *worker, const assignment *a)
 {
     return worker->process || a->count == 0 ||
@@ -73,7 +88,10 @@ bool results_execute(job *j, verification *v)
             break;
         progress_update(&line, v->result_count - left, NULL);
         size_t ready = children_wait(j, workers, v->device_count);
+        const result *latest = assignments[ready].results[0];
         ok = take_verdict(j, v, &workers[ready], &assignments[ready]);
+        for (size_t i = 0; v->fails_fast && has_failed(latest) && i < v->device_count; i++)
+            skip_the_rest(&assignments[i]);
     }
     progress_end(&line);
     for (size_t i = 0; i < v->device_count; i++)

@@ -9,10 +9,19 @@
 typedef struct {
     job *job;
     const workbench *bench;
-    digest digest;       /* add every output to it */
-    const char *judge;   /* set it to what decided that the result is right: "an f64 oracle" */
-    const char *skipped; /* set it to the reason if the case cannot run here */
+    digest digest;        /* add every output to it */
+    const char *judge;    /* set it to what decided that the result is right: "an f64 oracle" */
+    const char *skipped;  /* set it to the reason if the case cannot run here */
+    uint64_t seed, draws; /* the number of a random case, else 0; and the choices made so far */
 } trial;
+
+/* Each makes the trial's next choice, alike on every host. So give each a statement of its own,
+ * and let nothing about the device decide whether it is called. Bounds are inclusive. */
+uint64_t draw_word(trial *t);
+uint32_t draw_whole(trial *t, uint32_t least, uint32_t most);
+uint32_t draw_size(trial *t, uint32_t most); /* from 1, with every octave as likely */
+double draw_real(trial *t, double least, double most);
+bool draw_one_in(trial *t, uint32_t count);
 
 typedef struct verify_case {
     const char *name;
@@ -29,6 +38,9 @@ typedef struct verify_suite {
     /* When the preset itself is named, these are checked beside it. */
     const preset_variant *variants;
     size_t variant_count;
+    /* `--random` runs each of these once for each of its numbers. */
+    const verify_case *random_cases;
+    size_t random_case_count;
 } verify_suite;
 
 #endif

@@ -20,6 +20,7 @@ typedef struct {
     const verify_case *test;
     const kgen_device_info *device;
     const char *name;
+    uint32_t seed; /* as in trial */
     result_status status;
     const char *target;  /* of the artefact that it ran or examined, or NULL */
     const char *judge;   /* what was asked whether it is right, or NULL */
@@ -31,7 +32,8 @@ typedef struct {
 
 typedef struct {
     int limit_seconds; /* for one case */
-    bool devices_named;
+    bool devices_named, fails_fast;
+    uint32_t first_seed, last_seed; /* of --random; without it, both are 0 */
     kgen_device_info *devices;
     size_t device_count;
     checked_bundle *bundles;

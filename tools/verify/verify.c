@@ -6,10 +6,11 @@
 #include "tools/subject/text.h"
 #include "tools/verify/verification.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { USUAL_CASE_SECONDS = 600, MOST_CASE_SECONDS = 1000000 };
+enum { USUAL_CASE_SECONDS = 600, MOST_CASE_SECONDS = 1000000, MOST_RANDOM_CASES = 10000 };
 
 /* Planning ------------------------------------------------------------------------------------ */
 
@@ -27,6 +28,35 @@ bool read_time_limit(job *j, verification *v)
     }
     v->limit_seconds = (int)seconds;
     return true;
+}
+
+/* 0 unless the text begins with a whole number of 32 bits. */
+static uint32_t read_seed(const char **text)
+{
+    if (!isdigit((unsigned char)**text))
+        return 0;
+    char *end;
+    unsigned long long number = strtoull(*text, &end, 10);
+    *text = end;
+    return number <= UINT32_MAX ? (uint32_t)number : 0;
+}
+
+static bool read_seeds(job *j, verification *v, const char *text)
+{
+    const char *rest = text;
+    v->first_seed = 1;
+    v->last_seed = read_seed(&rest);
+    if (*rest == '-') {
+        rest++;
+        v->first_seed = v->last_seed;
+        v->last_seed = read_seed(&rest);
+    }
+    if (!*rest && v->first_seed >= 1 && v->first_seed <= v->last_seed &&
+        v->last_seed - v->first_seed < MOST_RANDOM_CASES)
+        return true;
+    fail_input(j, NOWHERE, "--random is '%s'", text);
+    return advise(j, "give a count from 1 to %d, or a range of at most that many, such as 101-200",
+                  MOST_RANDOM_CASES);
 }
 
 /* Finds a bad path now, not after the run. Nothing stays staged while the children run. */
@@ -93,19 +123,32 @@ static bool open_bundles(job *j, verification *v)
     return true;
 }
 
+static void plan_case(job *j, verification *v, result r)
+{
+    for (uint64_t seed = v->first_seed; seed <= v->last_seed; seed++) {
+        r.seed = (uint32_t)seed;
+        r.name = seed ? job_format(j, "%s %" PRIu32, r.test->name, r.seed) : r.test->name;
+        JOB_APPEND(j, v->results, v->result_count, r);
+    }
+}
+
 static bool plan_cases(job *j, verification *v, const checked_bundle *b)
 {
     const family *f = b->subject->family;
-    size_t count = f->verify->case_count;
-    const verify_case *cases =
-        f->list_cases ? f->list_cases(j, b->bundle, &count) : f->verify->cases;
-    if (f->list_cases && !cases)
-        return false;
+    const verify_case *cases = v->last_seed ? f->verify->random_cases : f->verify->cases;
+    size_t count = v->last_seed ? f->verify->random_case_count : f->verify->case_count;
+    if (v->last_seed && count == 0)
+        warn_input(j, NOWHERE, "the family %s has no random cases", f->generator->name);
+    if (!v->last_seed && f->list_cases) {
+        cases = f->list_cases(j, b->bundle, &count);
+        if (!cases)
+            return false;
+    }
     for (const kgen_device_info *d = v->devices; d < v->devices + v->device_count; d++)
-        for (const verify_case *c = cases; c < cases + count; c++)
-            if ((!b->suits || b->suits & d->device_class) && (!c->applies || c->applies(b->bundle)))
-                JOB_APPEND(j, v->results, v->result_count,
-                           (result){.bundle = b, .test = c, .device = d, .name = c->name});
+        for (size_t i = 0; i < count; i++)
+            if ((!b->suits || b->suits & d->device_class) &&
+                (!cases[i].applies || cases[i].applies(b->bundle)))
+                plan_case(j, v, (result){.bundle = b, .test = &cases[i], .device = d});
     return true;
 }
 
@@ -134,6 +177,7 @@ static bool plan(job *j, verification *v, const verify_options *options)
 {
     json_t *saved = options->against ? saved_read(j, options->against) : NULL;
     bool ok = (saved || !options->against) && check_outputs(j, options) && read_time_limit(j, v) &&
+              (!options->random || read_seeds(j, v, options->random)) &&
               choose_bundles(j, v, options) &&
               devices_find(j, v, options->devices, options->device_count) && open_bundles(j, v);
     for (size_t i = 0; ok && i < v->bundle_count; i++) {
@@ -158,6 +202,11 @@ static void compare_with(job *j, result *r, digest other, const char *owner)
                             r->digest, owner, other);
 }
 
+static bool is_same_case(const result *a, const result *b)
+{
+    return a->bundle == b->bundle && a->test == b->test && a->seed == b->seed;
+}
+
 /* A saved digest says which of two devices is at fault. Without one, both fail. */
 static void compare(job *j, const verification *v, result *r)
 {
@@ -165,7 +214,7 @@ static void compare(job *j, const verification *v, result *r)
         compare_with(j, r, *r->saved, "the saved file");
     else if (r->digest)
         for (const result *other = v->results; other < v->results + v->result_count; other++)
-            if (other != r && other->bundle == r->bundle && other->test == r->test && other->digest)
+            if (other != r && is_same_case(other, r) && other->digest)
                 compare_with(j, r, other->digest, other->device->name);
 
     if (r->status == STATUS_PASS && !r->judge && !r->compared) {
@@ -219,7 +268,7 @@ static bool stage_files(job *j, const verification *v, const verify_options *opt
 
 bool verify_command(job *j, const verify_options *options)
 {
-    verification v = {0};
+    verification v = {.fails_fast = options->fails_fast};
     bool ok = plan(j, &v, options) && results_execute(j, &v);
     if (ok) {
         for (size_t i = 0; i < v.result_count; i++)

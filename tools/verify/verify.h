@@ -14,7 +14,9 @@ typedef struct {
     const char *const *devices; /* a name each; none for every device found */
     size_t device_count;
     const char *junit, *save, *against; /* paths, or NULL */
-    json_t *report;                     /* filled in place of printing, if not NULL */
+    const char *random;                 /* "N" or "FIRST-LAST", or NULL for the usual cases */
+    bool fails_fast;
+    json_t *report; /* filled in place of printing, if not NULL */
 } verify_options;
 
 /* Prints the report on standard output and stages the files asked for, which the caller commits

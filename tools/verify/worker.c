@@ -39,11 +39,11 @@ static kgen_status load(workbench *bench, const result *r, kgen_error *error)
     return kgen_program_load(bench->device, bench->bundle, &bench->program, error);
 }
 
-static void run_case(job *j, const workbench *bench, const verify_case *test, verdict *v)
+static void run_case(job *j, const workbench *bench, const result *r, verdict *v)
 {
-    trial t = {.job = j, .bench = bench};
+    trial t = {.job = j, .bench = bench, .seed = r->seed};
     kgen_error error;
-    bool ok = test->run(&t, test->data);
+    bool ok = r->test->run(&t, r->test->data);
     if (ok && (kgen_stream_wait(bench->stream, &error) ||
                kgen_device_check_guards(bench->device, &error)))
         ok = fail_runtime(j, &error);
@@ -64,7 +64,7 @@ static verdict try_case(workbench *bench, const result *r)
     kgen_error error;
     verdict v = {.status = STATUS_FAIL, .load_status = load(bench, r, &error)};
     if (v.load_status == KGEN_OK)
-        run_case(&j, bench, r->test, &v);
+        run_case(&j, bench, r, &v);
     else
         fail_runtime(&j, &error);
     if (v.status == STATUS_FAIL) {
