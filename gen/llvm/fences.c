@@ -1,6 +1,9 @@
 /* LLVM 19 selects 0 - x as the operand modifier -x, which is -0 for x = 0, and rewrites sums such
  * as x * -2 + 0 into that form. It also selects min(max(x, a), b) as v_med3, which does not put -0
- * below +0, and gives the other bound for a NaN once a negation has been moved inside. */
+ * below +0, and gives the other bound for a NaN once a negation has been moved inside.
+ *
+ * It makes v_max3 or v_min3 of nested maxima or minima, and of joined comparisons with one bound,
+ * without quieting the operands. A signalling NaN then takes another operand with it. */
 #include "gen/llvm/fences.h"
 
 #include "gen/llvm/disguises.h"
@@ -39,31 +42,64 @@ static unsigned intrinsic_named(const char *name)
     return LLVMLookupIntrinsicID(name, strlen(name));
 }
 
+static bool calls(LLVMValueRef instruction, const char *intrinsic)
+{
+    return LLVMIsAIntrinsicInst(instruction) &&
+           LLVMGetIntrinsicID(LLVMGetCalledValue(instruction)) == intrinsic_named(intrinsic);
+}
+
 static bool applies(const struct hazard *h, LLVMValueRef instruction)
 {
-    if (LLVMGetInstructionOpcode(instruction) != h->opcode)
-        return false;
-    if (h->intrinsic &&
-        (!LLVMIsAIntrinsicInst(instruction) ||
-         LLVMGetIntrinsicID(LLVMGetCalledValue(instruction)) != intrinsic_named(h->intrinsic)))
+    if (LLVMGetInstructionOpcode(instruction) != h->opcode ||
+        (h->intrinsic && !calls(instruction, h->intrinsic)))
         return false;
     LLVMValueRef operand = LLVMGetOperand(instruction, h->operand);
     return LLVMIsConstant(operand) && (!h->only_zero || holds_positive_zero(operand));
 }
 
+static void wrap_operand(LLVMModuleRef module, LLVMBuilderRef builder, LLVMValueRef instruction,
+                         unsigned index, const char *intrinsic)
+{
+    LLVMValueRef operand = LLVMGetOperand(instruction, index);
+    LLVMTypeRef type = LLVMTypeOf(operand);
+    LLVMValueRef callee = LLVMGetIntrinsicDeclaration(module, intrinsic_named(intrinsic), &type, 1);
+    LLVMPositionBuilderBefore(builder, instruction);
+    LLVMSetOperand(
+        instruction, index,
+        LLVMBuildCall2(builder, LLVMGlobalGetValueType(callee), callee, &operand, 1, ""));
+}
+
 static void fence(LLVMModuleRef module, LLVMBuilderRef builder, LLVMValueRef instruction)
 {
-    for (const struct hazard *h = hazards; h < hazards + sizeof hazards / sizeof *hazards; h++) {
-        if (!applies(h, instruction))
-            continue;
-        LLVMValueRef constant = LLVMGetOperand(instruction, h->operand);
-        LLVMTypeRef type = LLVMTypeOf(constant);
-        LLVMValueRef callee =
-            LLVMGetIntrinsicDeclaration(module, intrinsic_named("llvm.arithmetic.fence"), &type, 1);
-        LLVMPositionBuilderBefore(builder, instruction);
-        LLVMSetOperand(
-            instruction, h->operand,
-            LLVMBuildCall2(builder, LLVMGlobalGetValueType(callee), callee, &constant, 1, ""));
+    for (const struct hazard *h = hazards; h < hazards + sizeof hazards / sizeof *hazards; h++)
+        if (applies(h, instruction))
+            wrap_operand(module, builder, instruction, h->operand, "llvm.arithmetic.fence");
+}
+
+/* How many of its first operands it puts in order. */
+static unsigned ordered_operands(LLVMValueRef instruction)
+{
+    if (LLVMIsAFCmpInst(instruction)) {
+        unsigned greater = LLVMGetFCmpPredicate(instruction) & LLVMRealOGT;
+        unsigned less = LLVMGetFCmpPredicate(instruction) & LLVMRealOLT;
+        return !greater != !less ? 2 : 0;
+    }
+    if (calls(instruction, "llvm.minnum") || calls(instruction, "llvm.maxnum"))
+        return 2;
+    return calls(instruction, "llvm.vector.reduce.fmin") ||
+           calls(instruction, "llvm.vector.reduce.fmax");
+}
+
+/* This costs nothing for the result of arithmetic. Doubles have no v_max3. */
+static void quieten(LLVMModuleRef module, LLVMBuilderRef builder, LLVMValueRef instruction)
+{
+    for (unsigned i = 0; i < ordered_operands(instruction); i++) {
+        LLVMValueRef operand = LLVMGetOperand(instruction, i);
+        LLVMTypeRef lane = LLVMTypeOf(operand);
+        if (LLVMGetTypeKind(lane) == LLVMVectorTypeKind)
+            lane = LLVMGetElementType(lane);
+        if (!LLVMIsConstant(operand) && LLVMGetTypeKind(lane) != LLVMDoubleTypeKind)
+            wrap_operand(module, builder, instruction, i, "llvm.canonicalize");
     }
 }
 
@@ -73,6 +109,7 @@ void fence_constants(LLVMModuleRef module)
     for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
         for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(f); b; b = LLVMGetNextBasicBlock(b))
             for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i)) {
+                quieten(module, builder, i);
                 fence(module, builder, i);
                 disguise_operands(builder, i);
             }

@@ -26,3 +26,14 @@ __kernel void invert(__global const uint *x, __global ulong *y, ulong a)
     y[4 * i + 2] = a | ~(ulong)x[i ^ 2];
     y[4 * i + 3] |= x[i ^ 3] ^ 0xffffffff00001234;
 }
+
+/* The second of the three is a signalling NaN. */
+__kernel void order(__global const uint *bits, __global float *y)
+{
+    size_t i = get_global_id(0);
+    const float a = as_float(bits[i]), b = as_float(bits[i + 1]), c = as_float(bits[i + 2]);
+    y[i] = fmax(fmax(a, b), c);
+    y[i + 1] = fmin(fmin(-a, -b), -c);
+    y[i + 2] = (a >= 3) | (b >= 3) | (c >= 3);
+    y[i + 3] = all((float3)(a, b, c) > 0.5f) + 2 * any((float4)(a, b, c, c) > 3.5f);
+}

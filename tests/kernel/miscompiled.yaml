@@ -10,3 +10,6 @@ checks:
   - kernel: invert
     global: 64
     args: {x: {count: 64, random: [0, 4e9]}, y: {count: 256, random: [0, 1e18]}, a: 0x123456789abc}
+  - kernel: order
+    global: 1
+    args: {bits: [0x40800000, 0x7f800001, 0x3f800000], y: {count: 4, expect: [4, -4, 1, 2]}}
