@@ -24,6 +24,16 @@
 #define FP_ILOGB0 INT_MIN
 #define FP_ILOGBNAN INT_MAX
 
+/* A driver's may be no constant expressions, and its NAN may have other bits. */
+#undef HUGE_VAL
+#undef HUGE_VALF
+#undef INFINITY
+#undef NAN
+#define HUGE_VAL __builtin_huge_val()
+#define HUGE_VALF __builtin_huge_valf()
+#define INFINITY __builtin_inff()
+#define NAN __builtin_nanf("")
+
 #ifndef NULL
 #define NULL ((void *)0)
 #endif
@@ -88,8 +98,6 @@ typedef uint cl_mem_fence_flags;
 #define DBL_RADIX 2
 
 #define MAXFLOAT FLT_MAX
-#define HUGE_VALF __builtin_huge_valf()
-#define HUGE_VAL __builtin_huge_val()
 
 #define M_E 2.71828182845904523536
 #define M_LOG2E 1.44269504088896340736

@@ -77,13 +77,14 @@ __kernel void atomics(__global long *longs, __global ulong *ulongs, __global int
 
 __kernel void constants(__global double *reals, __global long *wholes)
 {
-    const double real_values[] = {
+    __constant double real_values[] = {
         M_E,         M_LOG2E,    M_LOG10E,     M_LN2,       M_LN10,      M_PI,      M_PI_2,
         M_PI_4,      M_1_PI,     M_2_PI,       M_2_SQRTPI,  M_SQRT2,     M_SQRT1_2, M_E_F,
         M_LOG2E_F,   M_LOG10E_F, M_LN2_F,      M_LN10_F,    M_PI_F,      M_PI_2_F,  M_PI_4_F,
         M_1_PI_F,    M_2_PI_F,   M_2_SQRTPI_F, M_SQRT2_F,   M_SQRT1_2_F, FLT_MAX,   FLT_MIN,
-        FLT_EPSILON, DBL_MAX,    DBL_MIN,      DBL_EPSILON, MAXFLOAT,    HUGE_VALF, HUGE_VAL};
-    const long whole_values[] = {
+        FLT_EPSILON, DBL_MAX,    DBL_MIN,      DBL_EPSILON, MAXFLOAT,    HUGE_VALF, HUGE_VAL,
+        INFINITY,    NAN};
+    __constant long whole_values[] = {
         CHAR_MIN,       CHAR_MAX,     UCHAR_MAX,   SHRT_MIN,       SHRT_MAX, USHRT_MAX,
         INT_MIN,        INT_MAX,      UINT_MAX,    LONG_MIN,       LONG_MAX, ULONG_MAX,
         FLT_DIG,        FLT_MANT_DIG, FLT_MIN_EXP, FLT_MAX_10_EXP, DBL_DIG,  DBL_MANT_DIG,
@@ -92,4 +93,6 @@ __kernel void constants(__global double *reals, __global long *wholes)
         reals[i] = real_values[i];
     if (ITEM < sizeof whole_values / 8)
         wholes[ITEM] = whole_values[ITEM];
+    else if (ITEM == sizeof whole_values / 8)
+        wholes[ITEM] = as_uint(NAN);
 }

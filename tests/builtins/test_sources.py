@@ -30,13 +30,13 @@ def real_constants():
     maths = [math.e, 1 / math.log(2), math.log10(math.e), math.log(2), math.log(10), pi, pi / 2]
     maths += [pi / 4, 1 / pi, 2 / pi, 2 / root(pi), root(2), root(0.5)]
     f, d = np.finfo(np.float32), np.finfo(np.float64)
-    bounds = [f.max, f.tiny, f.eps, d.max, d.tiny, d.eps, f.max, math.inf, math.inf]
+    bounds = [f.max, f.tiny, f.eps, d.max, d.tiny, d.eps, f.max, *[math.inf] * 3, math.nan]
     return np.array([*maths, *np.float32(maths), *bounds], np.float64)
 
 
 def whole_constants():
     bounds = [b for t in ("char", "short", "int", "long") for b in (*limits(t), limits("u" + t)[1])]
-    values = [*bounds, 6, 24, -125, 38, 15, 53, -307, 1024, 8, -(2**31)]
+    values = [*bounds, 6, 24, -125, 38, 15, 53, -307, 1024, 8, -(2**31), 0x7FC00000]
     return np.array([wrap(value, "long") for value in values], np.int64)
 
 
