@@ -233,7 +233,7 @@ static bool inline_include(inliner *in, const user_file *from, const char *opera
     job *j = in->job;
     const char *end = *operand == '"' || *operand == '<' ? strpbrk(operand + 1, "\">") : NULL;
     if (!end) {
-        fputs("#error \"kgen cannot follow an #include of a macro\"\n", in->out);
+        fputs("#error \"#include needs a name in plain quotes or in <>, not a macro\"\n", in->out);
         return true;
     }
     const char *name = job_copy(j, operand + 1, (size_t)(end - operand - 1));

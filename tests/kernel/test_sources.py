@@ -109,6 +109,7 @@ class Sources(harness.KgenTest):
         for source, setting, words in [
             (KERNEL, "name=k", "k.cl:1:41: error: use of undeclared identifier 'VALUE'"),
             ("#include <math.h>\n", "name=k", "k.cl:1:2: error: cannot find the included file"),
+            ("#include “self.h”\n", "name=k", "k.cl:1:2: error: #include needs a name in plain"),
             ('#include "self.h"\n', "name=k", "self.h:1:1: error: the includes pass a limit"),
             ("int f(void) { return 1; }", "name=k", "no __kernel function"),
             (KERNEL.encode("utf-16"), "name=k", "not as UTF-16"),
