@@ -30,7 +30,7 @@ bool read_size(job *j, spec *s, const spec_key *key, const spec_node *node)
     return true;
 }
 
-bool read_domain(job *j, spec *s, const spec_key *key, const spec_node *node)
+bool read_lengths(job *j, spec *s, const spec_key *key, const spec_node *node)
 {
     double extent[3] = {0};
     if (!check_not_blank(j, key, node) ||

@@ -54,7 +54,7 @@ static const spec_key keys[] = {
      .specializable = true, .read = read_size, .shape = "[integer]",
      .help =
          "cells along each axis, such as [128, 128], each up to 2^23; required in lattice units"},
-    {"domain", KEY_CUSTOM, .fallback = "", .least = 1e-15, .most = 1e15, .read = read_domain,
+    {"domain", KEY_CUSTOM, .fallback = "", .least = 1e-15, .most = 1e15, .read = read_lengths,
      .shape = "[number]",
      .help =
          "the box's extent along each axis in metres, such as [0.2, 0.1]; required in SI units"},
@@ -114,6 +114,9 @@ static const spec_key keys[] = {
     POSITIVE("reference.length",
              "of the Reynolds and Strouhal numbers; without it, the area in two "
              "dimensions, and the diameter of a disc of that area in three"),
+    {"reference.point", KEY_CUSTOM, .fallback = "", .least = -1e15, .most = 1e15,
+     .read = read_lengths, .shape = "[number]",
+     .help = "that torques are about; without it, the origin"},
     {"probes", KEY_CUSTOM, .fallback = "{}", .read = read_probes, .shape = "{'*': [number]}",
      .help = "up to 256 points by name, such as {wake: [120, 80]}, sampled with the forces"},
     INTERVAL("forces_every", "1000 steps", 1, "the time between samples of forces and probes"),

@@ -47,7 +47,7 @@ bool check_names(job *j, const spec_node *node, const char *what, size_t most);
 
 /* The readers of keys ------------------------------------------------------------------------ */
 
-key_reader read_size, read_domain, read_positive, read_truth, read_smagorinsky, read_body_force,
+key_reader read_size, read_lengths, read_positive, read_truth, read_smagorinsky, read_body_force,
     read_interval, read_initial_density, read_initial_velocity, read_probes; /* case_keys.c */
 key_reader read_face;                                                        /* face_keys.c */
 key_reader read_obstacles;                                                   /* obstacle_keys.c */

@@ -81,6 +81,31 @@ class Results(FlowTest):
             self.assertGreater(post["cd"], 1)
             self.assertIsNone(post["strouhal"])
 
+    def test_torques_are_about_the_reference_point(self):
+        point = np.array([6, 4.4, -6.2])
+        origin = self.solve("tunnel.yaml")["forces"]["ball"]
+        moved = self.solve("tunnel.yaml", f"reference.point={point.tolist()}", to="out")
+        ball = moved["forces"]["ball"]
+        for key in "last", "mean":
+            expected = origin["torque"][key] - np.cross(point, origin[key])
+            np.testing.assert_allclose(ball["torque"][key], expected, 1e-9)
+        diameter = (4 * 40 / np.pi) ** 0.5
+        np.testing.assert_allclose(ball["cm"], expected / (0.5 * 40 * 0.05**2 * diameter), 1e-9)
+        row = table(self.folder / "out/forces.csv", "ball")[-1]
+        np.testing.assert_allclose([float(row[f"t{a}"]) for a in "xyz"], ball["torque"]["last"])
+
+        self.write("si.yaml", IN_SI)
+        cells = self.solve("channel.yaml", "reference.point=[15, 12.3]")["forces"]["post"]
+        si = self.solve("si.yaml", "reference.point=[0.015, 0.0123]")["forces"]["post"]
+        self.assertLess(abs(cells["cm"][2]), 0.01 * cells["cd"])
+        np.testing.assert_allclose(si["cm"], cells["cm"], atol=1e-4)
+
+    def test_warns_of_a_lift_that_the_samples_cannot_follow(self):
+        case = "run", "channel.yaml", *self.cpu, "--set", "converge.tolerance=0"
+        self.assertEqual(self.kgen(*case).stderr, "")
+        message = self.kgen(*case, "--set", "reference.length=0.5").stderr
+        self.assertRegex(message, "lift on post varies.* `2 steps` or fewer")
+
     def test_strouhal_number_of_a_standing_wave(self):
         """Sound between the walls pushes each of them with a period of 2 ny / cs."""
         wave = "boundaries.y+=wall", "initial.density=1 + 0.001 * cos(pi*y/ny)", "viscosity=0.002"

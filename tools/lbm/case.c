@@ -61,6 +61,10 @@ static void read_reference(lbm_case *c)
     c->reference.area = area;
     c->reference.speed = number(c, "reference.speed", 0) / c->config.speed_unit;
     c->reference.length = length > 0 ? length : c->axes == 3 ? sqrt(4 * area / M_PI) : area;
+    const kgen_parameter *point =
+        kgen_bundle_parameter(c->bundle, "reference.point", KGEN_PARAMETER_REALS, c->axes);
+    for (uint32_t axis = 0; point && axis < c->axes; axis++)
+        c->reference.point[axis] = point->reals[axis] / cell;
 }
 
 static void read_probes(job *j, lbm_case *c)

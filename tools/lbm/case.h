@@ -33,6 +33,7 @@ typedef struct {
     } converge;
     struct {
         double area, speed, length; /* 0 unless given; the length may follow from the area */
+        double point[3];            /* that torques are about */
     } reference;
     struct {
         bool si;

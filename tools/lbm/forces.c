@@ -40,16 +40,27 @@ bool force_log_add(job *j, const simulation *s, force_log *log)
     return true;
 }
 
-void force_log_print(FILE *stream, const simulation *s, const force_log *log)
+/* In the spec's units, and about the reference point. Samples are about the origin, so that a
+ * resumed run may move that point. */
+static void convert_load(const simulation *s, const double *stored, double shown[LOAD_VALUES])
 {
     derived_units units = units_of(s);
+    const double *point = s->c->reference.point;
+    for (int axis = 0; axis < 3; axis++) {
+        int next = (axis + 1) % 3, last = (axis + 2) % 3;
+        double shift = point[next] * stored[last] - point[last] * stored[next];
+        shown[axis] = stored[axis] * units.force;
+        shown[TORQUE + axis] = (stored[TORQUE + axis] - shift) * units.torque;
+    }
+}
+
+void force_log_print(FILE *stream, const simulation *s, const force_log *log)
+{
     fputs("step,time,name,fx,fy,fz,tx,ty,tz\n", stream);
     for (size_t row = 0; row < log->samples.count; row++)
         for (size_t b = 0; b < log->body_count; b++) {
-            const double *stored = series_values(&log->samples, row) + b * LOAD_VALUES;
             double values[LOAD_VALUES];
-            for (int i = 0; i < LOAD_VALUES; i++)
-                values[i] = stored[i] * (i < TORQUE ? units.force : units.torque);
+            convert_load(s, series_values(&log->samples, row) + b * LOAD_VALUES, values);
             series_print(stream, s, series_step(&log->samples, row), log->bodies[b].name, values,
                          LOAD_VALUES);
         }
@@ -128,10 +139,17 @@ static void add_spread(json_t *report, const char *name, spread d)
     }
 }
 
-static void add_coefficients(json_t *report, const simulation *s, const series *samples,
-                             size_t first, size_t column)
+static json_t *vector_of(const double *values, double unit)
+{
+    return json_pack("[fff]", values[0] / unit, values[1] / unit, values[2] / unit);
+}
+
+static void add_coefficients(job *j, json_t *report, const simulation *s, const force_log *log,
+                             size_t first, size_t b, const double *mean_torque)
 {
     const lbm_case *c = s->c;
+    const series *samples = &log->samples;
+    size_t column = b * LOAD_VALUES;
     double factor = 2 / (c->reference.area * c->reference.speed * c->reference.speed);
     size_t face = upstream_face(c), along = face / 2;
     trace drag = {samples, first, column + along, face % 2 ? -factor : factor};
@@ -142,6 +160,8 @@ static void add_coefficients(json_t *report, const simulation *s, const series *
     add_spread(report, "cl", lifts);
     if (s->info->axes == 3)
         add_spread(report, "cs", sides);
+    json_object_set_new(report, "cm",
+                        vector_of(mean_torque, units_of(s).torque * c->reference.length / factor));
 
     /* Samples further apart than this could show a false frequency below a Strouhal number of 1. */
     double passing_steps = c->reference.length / c->reference.speed;
@@ -152,33 +172,35 @@ static void add_coefficients(json_t *report, const simulation *s, const series *
     double period = is_resolved && swings ? period_of(sideways ? &side : &lift, swing) : 0;
     json_object_set_new(report, "strouhal",
                         period > 0 ? json_real(passing_steps / period) : json_null());
+    if (swings && !is_resolved && log->bodies[b].load >= KGEN_LBM_FACE_COUNT)
+        warn_input(j, NOWHERE,
+                   "the lift on %s varies, and its samples are too far apart to follow it: for "
+                   "true means and a Strouhal number, set forces_every to `%.0f steps` or fewer",
+                   log->bodies[b].name, ceil(passing_steps / 10));
 }
 
 /* Reports ------------------------------------------------------------------------------------ */
 
-static json_t *last_and_mean(const series *samples, size_t first, size_t column, double unit)
+static json_t *last_and_mean(const double *last, const double *mean)
 {
-    json_t *last = json_array(), *mean = json_array();
-    for (size_t i = column; i < column + 3; i++) {
-        json_array_append_new(last,
-                              json_real(series_values(samples, samples->count - 1)[i] * unit));
-        json_array_append_new(mean, json_real(series_mean(samples, first, i) * unit));
-    }
-    return json_pack("{so so}", "last", last, "mean", mean);
+    return json_pack("{so so}", "last", vector_of(last, 1), "mean", vector_of(mean, 1));
 }
 
-json_t *force_log_report(const simulation *s, const force_log *log, uint64_t average_from)
+json_t *force_log_report(job *j, const simulation *s, const force_log *log, uint64_t average_from)
 {
-    derived_units units = units_of(s);
-    size_t first = series_window(&log->samples, average_from);
+    const series *samples = &log->samples;
+    size_t first = series_window(samples, average_from);
     json_t *report = json_object();
     for (size_t b = 0; b < log->body_count; b++) {
-        size_t column = b * LOAD_VALUES;
-        json_t *entry = last_and_mean(&log->samples, first, column, units.force);
-        json_object_set_new(entry, "torque",
-                            last_and_mean(&log->samples, first, column + TORQUE, units.torque));
+        double stored_mean[LOAD_VALUES], mean[LOAD_VALUES], last[LOAD_VALUES];
+        for (size_t i = 0; i < LOAD_VALUES; i++)
+            stored_mean[i] = series_mean(samples, first, b * LOAD_VALUES + i);
+        convert_load(s, stored_mean, mean);
+        convert_load(s, series_values(samples, samples->count - 1) + b * LOAD_VALUES, last);
+        json_t *entry = last_and_mean(last, mean);
+        json_object_set_new(entry, "torque", last_and_mean(last + TORQUE, mean + TORQUE));
         if (s->c->reference.area > 0)
-            add_coefficients(entry, s, &log->samples, first, column);
+            add_coefficients(j, entry, s, log, first, b, mean + TORQUE);
         json_object_set_new(report, log->bodies[b].name, entry);
     }
     return report;

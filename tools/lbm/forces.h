@@ -21,7 +21,7 @@ bool force_log_add(job *j, const simulation *s, force_log *log);
 
 /* These are for one rank, and need a sample. */
 void force_log_print(FILE *stream, const simulation *s, const force_log *log);
-json_t *force_log_report(const simulation *s, const force_log *log, uint64_t average_from);
+json_t *force_log_report(job *j, const simulation *s, const force_log *log, uint64_t average_from);
 
 /* A line on each of the first obstacles in that report. */
 void force_log_summarise(FILE *stream, const simulation *s, const json_t *report);

@@ -160,7 +160,7 @@ json_t *records_report(job *j, const simulation *s, const records *r)
     uint64_t from = average_from(j, s, r);
     double energy = *series_values(&r->energy, r->energy.count - 1) * units_of(s).energy;
     json_t *report =
-        json_pack("{so sf sf}", "forces", force_log_report(s, &r->forces, from), "average_from",
+        json_pack("{so sf sf}", "forces", force_log_report(j, s, &r->forces, from), "average_from",
                   (double)from * s->c->units.time, "kinetic_energy", energy);
     if (s->c->probe_count > 0)
         json_object_set_new(report, "probes", probe_log_report(s, &r->probes, from));
