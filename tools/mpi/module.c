@@ -3,7 +3,7 @@
 
 #include <math.h>
 #include <mpi.h>
-#include <stdlib.h>
+#include <sched.h>
 #include <time.h>
 
 /* A halo's tag is the side that it is sent to, since two ranks are neighbours on both sides. */
@@ -45,20 +45,16 @@ static int next_part(size_t bytes, size_t done)
     return bytes - done < MOST_BYTES ? (int)(bytes - done) : MOST_BYTES;
 }
 
+/* A rank that has failed answers a neighbour's greeting with an empty one. */
 static void turn_halo_away(void)
 {
-    int waiting, bytes;
-    MPI_Status halo;
-    MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &waiting, &halo);
-    if (!waiting)
-        return;
-    MPI_Get_count(&halo, MPI_BYTE, &bytes);
-    void *unused = malloc(bytes);
-    if (!unused)
-        MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
-    MPI_Sendrecv(NULL, 0, MPI_BYTE, halo.MPI_SOURCE, !halo.MPI_TAG, unused, bytes, MPI_BYTE,
-                 halo.MPI_SOURCE, halo.MPI_TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    free(unused);
+    int waiting;
+    char greeting;
+    MPI_Status from;
+    MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &waiting, &from);
+    if (waiting)
+        MPI_Sendrecv(NULL, 0, MPI_BYTE, from.MPI_SOURCE, !from.MPI_TAG, &greeting, 1, MPI_BYTE,
+                     from.MPI_SOURCE, from.MPI_TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
 /* Between two looks at a request. MPI's own waiting would take a core from a device that is a CPU,
@@ -84,34 +80,59 @@ static bool agree(bool well)
     return all_well;
 }
 
+/* Two requests for each side: the first two receive. */
+static void post(const int others[2], const char *const send[2], char *const receive[2],
+                 size_t offset, int bytes, MPI_Request requests[4])
+{
+    for (int side = 0; side < 2; side++) {
+        bool used = others[side] != MPI_PROC_NULL;
+        MPI_Irecv(used ? receive[side] + offset : NULL, used ? bytes : 0, MPI_BYTE, others[side],
+                  !side, MPI_COMM_WORLD, &requests[side]);
+        MPI_Isend(used ? send[side] + offset : NULL, used ? bytes : 0, MPI_BYTE, others[side], side,
+                  MPI_COMM_WORLD, &requests[2 + side]);
+    }
+}
+
+/* Waits until the neighbours are ready too. Returns false if one has failed, and strikes it out. */
+static bool greet(int others[2])
+{
+    char answers[2];
+    MPI_Request requests[4];
+    MPI_Status outcomes[4];
+    post(others, (const char *[]){"", ""}, (char *[]){answers, answers + 1}, 0, 1, requests);
+    int arrived = false;
+    for (double began = MPI_Wtime(); !arrived; MPI_Testall(4, requests, &arrived, outcomes))
+        pause_since(began);
+    bool well = true;
+    for (int side = 0; side < 2; side++) {
+        int received;
+        MPI_Get_count(&outcomes[side], MPI_BYTE, &received);
+        if (others[side] != MPI_PROC_NULL && received == 0) {
+            others[side] = MPI_PROC_NULL;
+            well = false;
+        }
+    }
+    return well;
+}
+
+/* A long message moves only while both ranks are inside MPI, so neither naps after the greeting. */
 static bool exchange(const void *const send[2], void *const receive[2], size_t bytes)
 {
     rank_place own = place();
     const uint32_t neighbours[2] = {(own.rank + own.count - 1) % own.count,
                                     (own.rank + 1) % own.count};
-    bool whole = true;
-    for (size_t done = 0; whole && done < bytes; done += MOST_BYTES) {
-        int part = next_part(bytes, done);
+    int others[2];
+    for (int side = 0; side < 2; side++)
+        others[side] = send[side] && receive[side] ? (int)neighbours[side] : MPI_PROC_NULL;
+    bool well = greet(others);
+    for (size_t done = 0; done < bytes; done += MOST_BYTES) {
         MPI_Request requests[4];
-        MPI_Status outcomes[4];
-        for (int side = 0; side < 2; side++) {
-            bool used = send[side] && receive[side];
-            int other = used ? (int)neighbours[side] : MPI_PROC_NULL;
-            MPI_Irecv(used ? (char *)receive[side] + done : NULL, used ? part : 0, MPI_BYTE, other,
-                      !side, MPI_COMM_WORLD, &requests[side]);
-            MPI_Isend(used ? (const char *)send[side] + done : NULL, used ? part : 0, MPI_BYTE,
-                      other, side, MPI_COMM_WORLD, &requests[2 + side]);
-        }
-        int arrived = false;
-        for (double began = MPI_Wtime(); !arrived; MPI_Testall(4, requests, &arrived, outcomes))
-            pause_since(began);
-        for (int side = 0; side < 2; side++) {
-            int received;
-            MPI_Get_count(&outcomes[side], MPI_BYTE, &received);
-            whole &= outcomes[side].MPI_SOURCE == MPI_PROC_NULL || received == part;
-        }
+        post(others, (const char *[]){send[0], send[1]}, (char *[]){receive[0], receive[1]}, done,
+             next_part(bytes, done), requests);
+        for (int arrived = false; !arrived; MPI_Testall(4, requests, &arrived, MPI_STATUSES_IGNORE))
+            sched_yield();
     }
-    return whole;
+    return well;
 }
 /* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
 
