@@ -109,8 +109,11 @@ static void amdgcn_initialise(void)
     LLVMInitializeAMDGPUTargetMC();
     LLVMInitializeAMDGPUAsmPrinter();
     LLVMInitializeAMDGPUAsmParser();
-    /* A kernel takes the local memory that it declares, and no more for its private arrays. */
-    static const char *const options[] = {"kgen-cc", "-disable-promote-alloca-to-lds"};
+    /* A kernel takes the local memory that it declares, and no more for its private arrays.
+     * LLVM's SDWA forms, which pick bytes out of operands, are unsafe: it takes a - b for b - a,
+     * and reads a sign-extended byte as a float without extending it. */
+    static const char *const options[] = {"kgen-cc", "-disable-promote-alloca-to-lds",
+                                          "-amdgpu-sdwa-peephole=0"};
     LLVMParseCommandLineOptions(COUNT_OF(options), options, NULL);
 }
 

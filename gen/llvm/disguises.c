@@ -1,5 +1,4 @@
-/* LLVM 19 and 22 read a sign-extended byte or half-word as a float through SDWA, which then extends
- * no sign, and can lose half of a 64-bit `or` if that half is all ones. LLVM 19 also takes an
+/* LLVM 19 and 22 can lose half of a 64-bit `or` if that half is all ones. LLVM 19 also takes an
  * unsigned division for a narrow one if its operands have many sign bits, though those may be ones.
  */
 #include "gen/llvm/disguises.h"
@@ -80,10 +79,6 @@ static bool may_show_ones(LLVMValueRef value, bool signs, int depth)
 static bool is_at_risk(LLVMValueRef instruction, LLVMValueRef operand)
 {
     switch (LLVMGetInstructionOpcode(instruction)) {
-    case LLVMBitCast:
-        return LLVMGetTypeKind(lane_type(instruction)) == LLVMFloatTypeKind &&
-               (LLVMIsASExtInst(operand) ||
-                (LLVMIsABinaryOperator(operand) && LLVMGetInstructionOpcode(operand) == LLVMAShr));
     case LLVMUDiv:
     case LLVMURem:
         return OLD_LLVM && may_show_ones(operand, true, 0);

@@ -1,4 +1,4 @@
-/* Keeps AMDGPU's code generator from three faults with integers, by hiding an operand from it. */
+/* Keeps AMDGPU's code generator from two faults with integers, by hiding an operand from it. */
 #ifndef KGEN_GEN_LLVM_DISGUISES_H
 #define KGEN_GEN_LLVM_DISGUISES_H
 

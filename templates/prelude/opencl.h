@@ -32,6 +32,21 @@
 #define KGEN_UNROLL_ON_GPU KGEN_UNROLL
 #endif
 
+/* PoCL's roundings convert to int on the way. For a large constant its compiler takes that as
+ * undefined, and drops the kernel. */
+#if KGEN_CPU && (defined(__SSE4_1__) || defined(__aarch64__))
+#define KGEN_ROUNDING(name, x) \
+    __builtin_choose_expr(sizeof(x) == sizeof(float), __builtin_##name##f(x), __builtin_##name(x))
+#undef rint
+#undef floor
+#undef ceil
+#undef trunc
+#define rint(x) KGEN_ROUNDING(rint, x)
+#define floor(x) KGEN_ROUNDING(floor, x)
+#define ceil(x) KGEN_ROUNDING(ceil, x)
+#define trunc(x) KGEN_ROUNDING(trunc, x)
+#endif
+
 /* IEEE's 16-bit floats, as bits: rounded to nearest even, with subnormals, and infinite past the
  * largest. A NaN gives some NaN. A call of vload_half would keep a CPU's loop out of vectors. */
 #if KGEN_CPU && (defined(__F16C__) || defined(__aarch64__))
