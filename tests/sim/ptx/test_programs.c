@@ -115,6 +115,11 @@ static const program programs[] = {
             "and.pred %q, %q, %p; @%q trap; selp.b32 %z, %x, %n, %p;\n"
             "mov.b64 %d, {%z, %x}; mov.b64 %a, %d; cvt.u32.u64 %z, %a; st.global.u32 [%own], %z;"),
      itself},
+    {"a narrow vector with a lane that was never written", 1, 64,
+     KERNEL(".reg .b16 %low, %high; cvt.u16.u32 %high, %n; mov.b32 %x, {%low, %high};\n"
+            "prmt.b32 %x, %x, %y, 0x32; bfi.b32 %x, %x, %z, 0, 16; and.b32 %x, %x, 0xffff;\n"
+            "st.global.u32 [%own], %x;"),
+     itself},
 };
 
 static void run(const driver *d, const char *text, const unsigned groups[3], const unsigned size[3],

@@ -53,7 +53,8 @@ typedef enum {
     PTX_SPOILS_ITS_WORD,
     PTX_SPOILS_UNLESS_ZERO, /* the other source being zero settles the result */
     PTX_SPOILS_UNLESS_TRUE,
-    PTX_SPOILS_IF_CHOSEN
+    PTX_SPOILS_IF_CHOSEN,
+    PTX_SPOILS_IF_BOTH /* LLVM packs narrow vectors with lanes that it will not use */
 } ptx_spoiling;
 
 typedef struct {

@@ -83,6 +83,12 @@ static ptx_unwritten spoiled(const ptx_warp *warp, const ptx_instruction *in, un
         return (warp->unwritten[in->sources[0]] & first) |
                (warp->unwritten[in->sources[1]] & ~first) | warp->unwritten[in->sources[2]];
     }
+    case PTX_SPOILS_IF_BOTH: {
+        uint32_t lanes = ptx_unwritten_source(warp, 0) & ptx_unwritten_source(warp, 1);
+        for (unsigned i = 2; i < in->source_count; i++)
+            lanes |= ptx_unwritten_source(warp, i);
+        return ptx_both_words(lanes);
+    }
     default:
         return ptx_both_words(any);
     }
