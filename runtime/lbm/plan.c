@@ -14,16 +14,19 @@ static bool is_in_place(const kgen_schedule *schedule)
     return kgen_schedule_macro(schedule, "IN_PLACE", 0);
 }
 
-/* Groups run in waves, and each repeats some layers at the ends of its band. */
+/* Groups run in waves, and each repeats some layers at the ends of its band. Where the schedule
+ * limits a band, they run unevenly instead, and the last to end costs about two waves. */
 static uint64_t rows_of_tower(const sweep *s, uint64_t resident)
 {
-    enum { MOST_BANDS = 1024 };
-    uint64_t best = 0, least_turns = UINT64_MAX;
-    for (uint64_t bands = 1; bands <= s->count && bands <= MOST_BANDS; bands++) {
-        uint64_t rows = divide_up(s->count, bands);
-        uint64_t turns = divide_up(s->tiles * bands, resident) * (rows + 2 * (uint64_t)s->steps);
-        if (turns < least_turns) {
-            least_turns = turns;
+    enum { MOST_ROWS = 4096 };
+    uint64_t limit = (uint64_t)kgen_schedule_macro(s->schedule, "MOST_LAYERS", 0);
+    uint64_t best = 1, least_cost = UINT64_MAX;
+    for (uint64_t rows = 1; rows <= s->count && rows <= (limit ? limit : MOST_ROWS); rows++) {
+        uint64_t groups = s->tiles * divide_up(s->count, rows);
+        uint64_t places = limit ? groups + 2 * resident : divide_up(groups, resident) * resident;
+        uint64_t cost = places * (rows + 2 * (uint64_t)s->steps);
+        if (cost < least_cost) {
+            least_cost = cost;
             best = rows;
         }
     }

@@ -75,16 +75,15 @@ KGEN_INLINE bool step_cell(const flow *box, __global const stored *source, __glo
         const view v = {box, p, source};
         sent arrived[DIRECTIONS];
         const outflow out = measure_outflow(&v, touched);
-        pull(&v, touched, arrived);
+        if (touched & ~FACES_OF(0))
+            pull(&v, touched, arrived);
+        else /* most rows meet no face but at their ends */
+            pull(&v, touched & FACES_OF(0), arrived);
         receive(&v, &out, touched, mark, arrived, f);
     }
     if (!IN_PLACE || !PUSH_IS_PATCHED)
         push_from_walls(box, touched, f);
     settle(box, mark, f);
-    if (IN_PLACE) { /* or the addresses would be kept in registers */
-        KGEN_OPAQUE(p.at[0]);
-        KGEN_OPAQUE(p.at[1]);
-    }
     store(box, target, p, f);
     return blown_up(f);
 }

@@ -140,6 +140,17 @@ KGEN_INLINE void store(const flow *box, __global stored *grid, cell p, const rea
         store_value(box, grid, i, p, narrow(values[i]));
 }
 
+/* A copy of the flow from which the optimiser must work out the addresses at *p anew. It would
+ * otherwise keep that of every population in registers round a loop. */
+KGEN_INLINE flow forget_addresses(const flow *box, cell *p)
+{
+    flow copy = *box;
+    KGEN_OPAQUE(copy.pitch);
+    KGEN_OPAQUE(p->at[0]);
+    KGEN_OPAQUE(p->at[1]);
+    return copy;
+}
+
 /* The word of `marks` for the cell's segment. */
 KGEN_INLINE uint segment_mark(const flow *box, cell p)
 {

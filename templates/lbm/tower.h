@@ -154,12 +154,7 @@ KGEN_INLINE void climb(const flow *whole, climber *c, uint turn)
     }
     c->layer[0] = c->ahead.at[LAST_AXIS];
 
-    /* Or the address of every population would be held in registers from turn to turn. */
-    flow fresh = *whole, *box = &fresh;
-    KGEN_OPAQUE(fresh.pitch);
-    KGEN_OPAQUE(c->ahead.at[0]);
-    KGEN_OPAQUE(c->ahead.at[1]);
-
+    const flow fresh = forget_addresses(whole, &c->ahead), *box = &fresh;
     real f[DIRECTIONS];
     if (takes(0))
         first_level(box, c, f);
