@@ -201,8 +201,10 @@ KGEN_INLINE bool advance_tile(const flow *box, __global const stored *source,
     c.ahead.at[LAST_AXIS] = wrap_back(own.corner.at[LAST_AXIS], RIM(0), box->size[LAST_AXIS]);
     if (takes(0))
         load_ahead(box, &c);
-    const uint turns = own.layers ? own.layers + 2 * RIM(0) : 0;
-    for (uint turn = 0; turn < turns; turn++)
+    /* A tower of no layers delivers nothing, but a way round the loop would upset PoCL. */
+    uint turn = 0;
+    do
         climb(box, &c, turn);
+    while (++turn < own.layers + 2 * RIM(0));
     return c.failed;
 }
