@@ -138,7 +138,7 @@ static void print_macro(job *j, const char *name, const vocabulary *outer, FILE 
         called = job_format(j, BUILTINS_RENAMED "%s", name);
         fprintf(out, "#define %s %s\n", name, called);
     }
-    fprintf(out, "#define %s(...) kgen_cl_%s(__VA_ARGS__)\n", called, name);
+    fprintf(out, "#define %s(rest...) kgen_cl_%s(rest)\n", called, name);
 }
 
 /* The macros come last, so that the library itself still reaches the driver's fma and sqrt. */

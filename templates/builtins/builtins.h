@@ -3,7 +3,9 @@
  * The other headers here define each function for scalars, as kgen_cl_NAME. There are thousands of
  * overloads for vectors, so gen/builtins asks for those of the names that a source can spell, and
  * then points each such name at its kgen_cl_NAME. A scalar given for a vector, as in fmax(v, 0.0f),
- * is widened by the compiler. */
+ * is widened by the compiler.
+ *
+ * Variadic macros are written `rest...`: NVIDIA's OpenCL refuses C99's form, and takes this one. */
 #ifndef KGEN_BUILTINS_BUILTINS_H
 #define KGEN_BUILTINS_BUILTINS_H
 
@@ -17,31 +19,29 @@
 #define KGEN_OWN __attribute__((overloadable, enable_if(1, "")))
 
 #ifdef KGEN_MATH_F64
-#define KGEN_IF_F64(...) __VA_ARGS__
+#define KGEN_IF_F64(rest...) rest
 #else
-#define KGEN_IF_F64(...)
+#define KGEN_IF_F64(rest...)
 #endif
 
 /* X(type, the signed and the unsigned integer of its size, ...) */
-#define KGEN_EACH_FLOAT(X, ...) X(float, int, uint, __VA_ARGS__)
-#define KGEN_EACH_REAL(X, ...) \
-    KGEN_EACH_FLOAT(X, __VA_ARGS__) KGEN_IF_F64(X(double, long, ulong, __VA_ARGS__))
-#define KGEN_EACH_WORD(X, ...) X(int, int, uint, __VA_ARGS__) X(uint, int, uint, __VA_ARGS__)
-#define KGEN_EACH_INTEGER(X, ...)         \
-    X(char, char, uchar, __VA_ARGS__)     \
-    X(uchar, char, uchar, __VA_ARGS__)    \
-    X(short, short, ushort, __VA_ARGS__)  \
-    X(ushort, short, ushort, __VA_ARGS__) \
-    KGEN_EACH_WORD(X, __VA_ARGS__)        \
-    X(long, long, ulong, __VA_ARGS__)     \
-    X(ulong, long, ulong, __VA_ARGS__)
-#define KGEN_EACH_TYPE(X, ...) KGEN_EACH_INTEGER(X, __VA_ARGS__) KGEN_EACH_REAL(X, __VA_ARGS__)
+#define KGEN_EACH_FLOAT(X, rest...) X(float, int, uint, rest)
+#define KGEN_EACH_REAL(X, rest...) \
+    KGEN_EACH_FLOAT(X, rest) KGEN_IF_F64(X(double, long, ulong, rest))
+#define KGEN_EACH_WORD(X, rest...) X(int, int, uint, rest) X(uint, int, uint, rest)
+#define KGEN_EACH_INTEGER(X, rest...) \
+    X(char, char, uchar, rest)        \
+    X(uchar, char, uchar, rest)       \
+    X(short, short, ushort, rest)     \
+    X(ushort, short, ushort, rest)    \
+    KGEN_EACH_WORD(X, rest)           \
+    X(long, long, ulong, rest)        \
+    X(ulong, long, ulong, rest)
+#define KGEN_EACH_TYPE(X, rest...) KGEN_EACH_INTEGER(X, rest) KGEN_EACH_REAL(X, rest)
 
-#define KGEN_EACH_WIDTH(X, ...) \
-    X(2, __VA_ARGS__) X(3, __VA_ARGS__) X(4, __VA_ARGS__) X(8, __VA_ARGS__) X(16, __VA_ARGS__)
-#define KGEN_EACH_WRITABLE_SPACE(X, ...) \
-    X(__global, __VA_ARGS__) X(__local, __VA_ARGS__) X(__private, __VA_ARGS__)
-#define KGEN_EACH_SPACE(X, ...) KGEN_EACH_WRITABLE_SPACE(X, __VA_ARGS__) X(__constant, __VA_ARGS__)
+#define KGEN_EACH_WIDTH(X, rest...) X(2, rest) X(3, rest) X(4, rest) X(8, rest) X(16, rest)
+#define KGEN_EACH_WRITABLE_SPACE(X, rest...) X(__global, rest) X(__local, rest) X(__private, rest)
+#define KGEN_EACH_SPACE(X, rest...) KGEN_EACH_WRITABLE_SPACE(X, rest) X(__constant, rest)
 
 #define KGEN_EACH_LANE(n) KGEN_UNROLL for (int i = 0; i < (n); i++)
 

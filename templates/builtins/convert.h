@@ -80,7 +80,7 @@ KGEN_TO_REAL(float, int)
 KGEN_IF_F64(KGEN_TO_REAL(double, long))
 
 /* Each defines one convert_ function, from every type. `when` is KGEN_IF_F64 or KGEN_ALWAYS. */
-#define KGEN_ALWAYS(...) __VA_ARGS__
+#define KGEN_ALWAYS(rest...) rest
 #define KGEN_CONVERT(when, name, to, saturation, rounding) \
     when(KGEN_EACH_TYPE(KGEN_CONVERT_FROM, name, to, saturation, rounding))
 #define KGEN_CONVERT_VECTOR(when, name, to, n, saturation, rounding) \

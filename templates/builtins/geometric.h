@@ -8,8 +8,7 @@
 #define KGEN_LANE_2(x, i) x[i]
 #define KGEN_LANE_3(x, i) x[i]
 #define KGEN_LANE_4(x, i) x[i]
-#define KGEN_EACH_DIMENSION(X, ...) \
-    X(, 1, __VA_ARGS__) X(2, 2, __VA_ARGS__) X(3, 3, __VA_ARGS__) X(4, 4, __VA_ARGS__)
+#define KGEN_EACH_DIMENSION(X, rest...) X(, 1, rest) X(2, 2, rest) X(3, 3, rest) X(4, 4, rest)
 
 /* The power of two that keeps a sum of squares from overflowing, or from losing bits. */
 KGEN_SCALAR(float, kgen_scale_for_squares, (float sum), sum > 1.0f ? 0x1p-66f : 0x1p100f)

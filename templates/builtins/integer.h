@@ -57,13 +57,13 @@ KGEN_EACH_INTEGER(KGEN_INTEGER_SCALARS, )
 KGEN_EACH_WORD(KGEN_WORD_SCALARS, )
 
 /* X(type, the type of twice its size, the unsigned integer of its size, ...) */
-#define KGEN_EACH_NARROW(X, ...)         \
-    X(char, short, uchar, __VA_ARGS__)   \
-    X(uchar, ushort, uchar, __VA_ARGS__) \
-    X(short, int, ushort, __VA_ARGS__)   \
-    X(ushort, uint, ushort, __VA_ARGS__) \
-    X(int, long, uint, __VA_ARGS__)      \
-    X(uint, ulong, uint, __VA_ARGS__)
+#define KGEN_EACH_NARROW(X, rest...) \
+    X(char, short, uchar, rest)      \
+    X(uchar, ushort, uchar, rest)    \
+    X(short, int, ushort, rest)      \
+    X(ushort, uint, ushort, rest)    \
+    X(int, long, uint, rest)         \
+    X(uint, ulong, uint, rest)
 
 #define KGEN_UPSAMPLE(type, wide, natural, name) \
     KGEN_SCALAR(wide, name, (type high, natural low), (ulong)high << KGEN_BITS(type) | low)

@@ -59,8 +59,8 @@ KGEN_CL ushort kgen_to_half(double x, int rounding)
 #define KGEN_HALF_VECTOR_STORES(name, aligned, n, rounding)                                    \
     KGEN_EACH_REAL(KGEN_HALF_STORES_OF, KGEN_HALF_VECTOR_STORE, name, KGEN_ROUND##rounding, n, \
                    KGEN_STRIDE##aligned(n))
-#define KGEN_HALF_STORES_OF(type, whole, natural, store, ...) \
-    KGEN_EACH_WRITABLE_SPACE(store, type, __VA_ARGS__)
+#define KGEN_HALF_STORES_OF(type, whole, natural, store, rest...) \
+    KGEN_EACH_WRITABLE_SPACE(store, type, rest)
 
 #define KGEN_HALF_STORE(space, type, name, rounding)                      \
     KGEN_CL void name(type x, size_t offset, space half *at)              \

@@ -46,11 +46,11 @@ KGEN_EACH_TYPE(KGEN_SELECTIONS, )
     KGEN_SCALAR(type##n, name, (type##n x, type##n y, natural##n choice), \
                 name(x, y, as_##whole##n(choice)))
 
-#define KGEN_EACH_SIGNED(X, ...)         \
-    X(char, char, uchar, __VA_ARGS__)    \
-    X(short, short, ushort, __VA_ARGS__) \
-    X(int, int, uint, __VA_ARGS__)       \
-    X(long, long, ulong, __VA_ARGS__)
+#define KGEN_EACH_SIGNED(X, rest...) \
+    X(char, char, uchar, rest)       \
+    X(short, short, ushort, rest)    \
+    X(int, int, uint, rest)          \
+    X(long, long, ulong, rest)
 
 #define KGEN_HIGHEST_BIT(type, whole, natural, name) KGEN_SCALAR(int, name, (type x), x < 0)
 KGEN_EACH_SIGNED(KGEN_HIGHEST_BIT, kgen_cl_any)
@@ -69,11 +69,11 @@ KGEN_EACH_SIGNED(KGEN_HIGHEST_BIT, kgen_cl_all)
 
 /* From m lanes to n, where both are powers of two. */
 #define KGEN_SHUFFLES(shape, name) KGEN_EACH_TYPE(KGEN_SHUFFLES_OF, KGEN_SHAPE_##shape, name)
-#define KGEN_SHUFFLES_OF(...)          \
-    KGEN_SHUFFLES_FROM(2, __VA_ARGS__) \
-    KGEN_SHUFFLES_FROM(4, __VA_ARGS__) \
-    KGEN_SHUFFLES_FROM(8, __VA_ARGS__) \
-    KGEN_SHUFFLES_FROM(16, __VA_ARGS__)
+#define KGEN_SHUFFLES_OF(rest...) \
+    KGEN_SHUFFLES_FROM(2, rest)   \
+    KGEN_SHUFFLES_FROM(4, rest)   \
+    KGEN_SHUFFLES_FROM(8, rest)   \
+    KGEN_SHUFFLES_FROM(16, rest)
 #define KGEN_SHUFFLES_FROM(m, type, whole, natural, shape, name)      \
     shape(m, 2, type, natural, name) shape(m, 4, type, natural, name) \
         shape(m, 8, type, natural, name) shape(m, 16, type, natural, name)

@@ -107,6 +107,12 @@ class Sources(harness.KgenTest):
         self.assertIn("kgen_cl_clz", source)
         self.assertNotIn("kgen_sin", source)
 
+    def test_no_macro_is_variadic_as_in_c99_which_nvidias_opencl_refuses(self):
+        self.kgen(FOLDER / "names.cl", "--set", "constants.WIDTH=2", "--target", "opencl")
+        templates = (harness.SOURCE / "templates").rglob("*.[hc]*")
+        for path in [self.folder / "kgen-out/names.opencl.cl", *templates]:
+            self.assertFalse(b"__VA_ARGS__" in path.read_bytes(), path)
+
     def test_every_overload_in_clangs_header_exists_with_its_result_type(self):
         clang = shutil.which("clang-19") or self.skipTest("clang-19 is absent")
         extensions = ["fp64", "int64_base_atomics", "int64_extended_atomics"]
