@@ -1,5 +1,6 @@
 """Users' kernels give the expected bits, and the same ones, on every device."""
 
+import json
 from pathlib import Path
 
 import harness
@@ -37,10 +38,12 @@ int main(int count, char **arguments)
 class Devices(harness.KgenTest):
     def test_every_device_agrees(self):
         specs = [*sorted(HERE.glob("*.yaml")), harness.EXAMPLES / "softplus.yaml"]
-        results = self.kgen_json("verify", *specs, "--against", HERE / "digests-v1.json")["results"]
+        run = self.kgen("verify", *specs, "--against", HERE / "digests-v1.json", "--json")
+        self.assertNotIn("those of that name", run.stderr, "put a new check in a new spec")
+        results = json.loads(run.stdout)["results"]
         self.assertEqual({result["status"] for result in results}, {"pass"})
         for device in harness.device_names():
-            self.assertEqual(sum(result["device"] == device for result in results), 14)
+            self.assertEqual(sum(result["device"] == device for result in results), 15)
 
     def test_a_program_calls_the_typed_launcher(self):
         self.kgen(HERE / "features.yaml", "--target", "sm_90", "-o", ".")
