@@ -24,3 +24,10 @@ kgen_add_python_test(lbm_case test_case.py)
 kgen_add_python_test(lbm_obstacles test_obstacles.py)
 kgen_add_python_test(lbm_boundaries test_boundaries.py)
 set_tests_properties(lbm_boundaries PROPERTIES LABELS long)
+add_custom_command(
+  OUTPUT cube.kgen.c cube.kgen.h
+  COMMAND kgen ${CMAKE_CURRENT_SOURCE_DIR}/cube.yaml -o .
+  DEPENDS kgen kgen-cc cube.yaml)
+kgen_add_cmocka_test(lbm_memory SOURCES test_memory.c cube.kgen.c LINKS kgen::lbm kgen_checks)
+target_include_directories(test_lbm_memory PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+set_tests_properties(lbm_memory PROPERTIES LABELS long)
