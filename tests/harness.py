@@ -17,6 +17,8 @@ BUILD = Path(os.environ.get("KGEN_BUILD", SOURCE / "build")).resolve()
 KGEN = BUILD / "bin" / "kgen"
 EXAMPLES = SOURCE / "examples"
 SHARED = SOURCE.parent / "shared"
+# Tests that would take minutes try a sample of their variants, unless this asks for all.
+THOROUGH = bool(os.environ.get("KGEN_THOROUGH"))
 
 Argument = str | os.PathLike[str]
 

@@ -4,7 +4,6 @@ import ctypes
 import itertools
 import math
 import operator
-import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -27,7 +26,8 @@ from numbers_of_cl import (
     wrap,
 )
 
-THOROUGH = "KGEN_THOROUGH" in os.environ
+from harness import THOROUGH
+
 WIDTHS = [2, 3, 4, 8, 16]
 
 

@@ -9,10 +9,11 @@ import re
 from pathlib import Path
 
 import numpy as np
-from cases import GROUPS, THOROUGH
+from cases import GROUPS
 from numbers_of_cl import DTYPES, REALS, pool
 
 import harness
+from harness import THOROUGH
 
 ITEMS = 2048 if THOROUGH else 256
 COUNT = ITEMS + 16  # a work-item's vector starts at its own element

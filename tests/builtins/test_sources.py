@@ -9,10 +9,10 @@ from functools import reduce
 from pathlib import Path
 
 import numpy as np
-from cases import THOROUGH
 from numbers_of_cl import DTYPES, limits, wrap
 
 import harness
+from harness import THOROUGH
 
 FOLDER = Path(__file__).parent
 

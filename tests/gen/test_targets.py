@@ -1,4 +1,7 @@
-"""Every preset for every target that this build has: what the code is, and that it repeats."""
+"""The presets for every target that this build has: what the code is, and that it repeats.
+
+vecadd is compiled for each target. The other presets share them out, unless KGEN_THOROUGH is set.
+"""
 
 import json
 import re
@@ -8,7 +11,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from harness import KGEN, KgenTest, main
+from harness import KGEN, THOROUGH, KgenTest, main
 from support import bundles
 from support.host import installed, output_of
 
@@ -40,9 +43,17 @@ class EveryTarget(KgenTest):
         cls.all = Path(cls.enterClassContext(tempfile.TemporaryDirectory(prefix="kgen-test-")))
         report = json.loads(output_of(KGEN, "--target", "opencl", "-o", cls.all, "--json"))
         cls.presets = [bundle["name"] for bundle in report["bundles"]]
-        cls.subjects = [STAND_INS.get(preset, preset) for preset in cls.presets]
-        arguments = *cls.subjects, "--target", "all", "-o", cls.all, "--json"
+        arguments = "vecadd", "--target", "all", "-o", cls.all, "--json"
         cls.targets = json.loads(output_of(KGEN, *arguments))["targets"]
+        cls.shares = {"vecadd": cls.targets}
+        others = [preset for preset in cls.presets if preset != "vecadd"]
+        # Naming, below, compiles every preset for gfx942.
+        gpus = [target for target in cls.targets if target not in ("opencl", "gfx942")]
+        for turn, preset in enumerate(others):
+            share = cls.targets if THOROUGH else ["opencl", *gpus[turn :: len(others)]]
+            subject = STAND_INS.get(preset, preset)
+            output_of(KGEN, subject, "--target", ",".join(share), "-o", cls.all)
+            cls.shares[preset] = share
 
     def artefacts(self, ending):
         paths = sorted(self.all.glob(f"*.{ending}"))
@@ -53,8 +64,8 @@ class EveryTarget(KgenTest):
         promised = {"opencl", "sm_70", "sm_90", "gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1201"}
         self.assertLessEqual(promised, set(self.targets))
         self.assertLessEqual({"vecadd", "lbm"}, set(self.presets))
-        for preset in self.presets:
-            for target in self.targets:
+        for preset, share in self.shares.items():
+            for target in share:
                 (loose,) = self.all.glob(f"{preset}.{target}.*")
                 held = bundles.artefact(self.all / f"{preset}.kgb", target)
                 self.assertEqual(held, loose.read_bytes(), loose.name)
@@ -117,12 +128,19 @@ class EveryTarget(KgenTest):
         shutil.copytree(KGEN.parent, moved)
         command = [moved / "kgen", "vecadd", "-o", "bare"]
         subprocess.run(command, cwd=self.folder, env={}, check=True, stdout=subprocess.DEVNULL)
-        self.kgen(*self.subjects, "-o", "dressed", env=self.decoy_sdks())
-        # The bundles of the first build hold more targets, so only its other files compare.
+        decoys = self.decoy_sdks()
         earlier = [*(self.folder / "bare").iterdir()]
-        for ending in ("kgen.h", "opencl.cl", "sm_75.ptx", "gfx942.hsaco"):
-            earlier += self.all.glob(f"*.{ending}")
-        self.assertEqual(len(earlier), 6 + 4 * len(self.presets))
+        for turn, (preset, share) in enumerate(self.shares.items()):
+            of_each_vendor = THOROUGH or preset == "vecadd"
+            of_one_vendor = [share[-1] if turn % 2 else share[1]]
+            targets = ["opencl", *(["sm_75", "gfx942"] if of_each_vendor else of_one_vendor)]
+            subject = STAND_INS.get(preset, preset)
+            self.kgen(subject, "--target", ",".join(targets), "-o", "dressed", env=decoys)
+            # The bundles of the first build hold more targets, so only its other files compare.
+            for ending in ("kgen.h", *(f"{target}.*" for target in targets)):
+                (path,) = self.all.glob(f"{preset}.{ending}")
+                earlier.append(path)
+        self.assertGreater(len(earlier), 6 + 3 * len(self.presets))
         for path in earlier:
             again = self.folder / "dressed" / path.name
             self.assertTrue(path.read_bytes() == again.read_bytes(), path)

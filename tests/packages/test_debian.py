@@ -1,7 +1,7 @@
 """The packages that CPack makes, unpacked but not installed."""
 
-from harness import BUILD, KgenTest, main
-from support.copies import THOROUGH, as_a_user
+from harness import BUILD, THOROUGH, KgenTest, main
+from support.copies import as_a_user
 from support.host import installed, output_of, setting
 
 FILES = "man/man1/kgen.1.gz", "doc/kgen/copyright", "kgen/spec.schema.json"
@@ -38,9 +38,7 @@ class Packages(KgenTest):
 
     def test_names_the_libraries_that_it_links(self):
         if not THOROUGH:
-            self.skipTest(
-                "dpkg-shlibdeps takes ten seconds over LLVM: set KGEN_THOROUGH_PACKAGES=1"
-            )
+            self.skipTest("dpkg-shlibdeps takes ten seconds over LLVM: set KGEN_THOROUGH=1")
         package, modules = self.pack()
         depends = field(package, "Depends")
         for name in (f"libllvm{self.llvm}", f"libclang1-{self.llvm}", "libc6", "libyaml", "libcsv"):

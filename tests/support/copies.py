@@ -4,13 +4,11 @@ import os
 import shutil
 from unittest import mock
 
-from harness import BUILD, SOURCE
+from harness import BUILD, SOURCE, THOROUGH
 from support.host import output_of, setting
 
 FILES = "tests/gen/test_targets.py CMakeLists.txt LICENSE README.md bootstrap pyproject.toml"
 FOLDERS = "docs examples gen ir runtime templates tools"
-# Compiles every copy from nothing, and runs dpkg-shlibdeps: several minutes of CPU.
-THOROUGH = bool(os.environ.get("KGEN_THOROUGH_PACKAGES"))
 
 
 def as_a_user(*folders, **variables):
