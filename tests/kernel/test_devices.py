@@ -43,7 +43,7 @@ class Devices(harness.KgenTest):
         results = json.loads(run.stdout)["results"]
         self.assertEqual({result["status"] for result in results}, {"pass"})
         for device in harness.device_names():
-            self.assertEqual(sum(result["device"] == device for result in results), 15)
+            self.assertEqual(sum(result["device"] == device for result in results), 17)
 
     def test_a_program_calls_the_typed_launcher(self):
         self.kgen(HERE / "features.yaml", "--target", "sm_90", "-o", ".")

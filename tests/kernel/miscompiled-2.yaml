@@ -1,5 +1,5 @@
 family: kernel
-source: signalling.cl
+source: miscompiled-2.cl
 checks:
   - kernel: order
     global: 1

@@ -1,3 +1,5 @@
+/* More of what miscompiled.cl holds. Stored digests know a spec by all its checks. */
+
 /* The second of the three is a signalling NaN. */
 __kernel void order(__global const uint *bits, __global float *y)
 {
