@@ -1,1 +1,1 @@
-add_library(kgen_support STATIC diagnostic.c files.c job.c)
+add_library(kgen_support STATIC diagnostic.c files.c job.c staging.c)

@@ -1,5 +1,6 @@
 #include "gen/support/job.h"
 
+#include "gen/support/exhaustion.h"
 #include "gen/support/files.h"
 
 #include <stdarg.h>
@@ -12,11 +13,30 @@ struct arena_block {
     max_align_t bytes[];
 };
 
+/* Memory is the process's, and any function may start a job of its own. */
+static struct {
+    void (*end)(void *data);
+    void *data;
+} last_resort;
+
+void jobs_on_exhaustion(void (*end)(void *data), void *data)
+{
+    last_resort.end = end;
+    last_resort.data = data;
+}
+
+void end_without_memory(void)
+{
+    if (last_resort.end)
+        last_resort.end(last_resort.data);
+    abort();
+}
+
 static _Noreturn void exhausted(job *j)
 {
     if (j->exhausted)
         j->exhausted(j);
-    abort();
+    end_without_memory();
 }
 
 void job_finish(job *j)
@@ -62,9 +82,14 @@ void *job_grow(job *j, void *items, size_t count, size_t size)
 
 static char *format_list(job *j, const char *format, va_list arguments)
 {
-    text_stream text;
-    vfprintf(text_open(j, &text), format, arguments);
-    return text_close(j, &text);
+    va_list again;
+    va_copy(again, arguments);
+    int length = vsnprintf(NULL, 0, format, again);
+    va_end(again);
+    char *text = length < 0 ? NULL : job_allocate(j, (size_t)length + 1, 1);
+    if (!text || vsnprintf(text, (size_t)length + 1, format, arguments) < 0)
+        exhausted(j);
+    return text;
 }
 
 /* Sets `text` to the formatted arguments of the enclosing function. */
@@ -83,9 +108,38 @@ char *job_format(job *j, const char *format, ...)
     return text;
 }
 
+static size_t room_for(size_t size)
+{
+    return (size_t)1 << (64 - __builtin_clzll(size | 1));
+}
+
+static ssize_t append_text(void *cookie, const char *bytes, size_t size)
+{
+    text_stream *text = cookie;
+    size_t room = room_for(text->size + size);
+    char *all =
+        text->bytes && room == room_for(text->size) ? text->bytes : realloc(text->bytes, room);
+    if (!all)
+        return 0;
+    memcpy(all + text->size, bytes, size);
+    text->bytes = all;
+    text->size += size;
+    return (ssize_t)size;
+}
+
+/* Only for ftell(). */
+static int tell_size(void *cookie, off64_t *offset, int whence)
+{
+    bool stays = *offset == 0 && whence != SEEK_SET;
+    *offset = (off64_t)((const text_stream *)cookie)->size;
+    return stays ? 0 : -1;
+}
+
+/* Not open_memstream(): without memory, glibc's drops text and sets no error. */
 FILE *text_open(job *j, text_stream *text)
 {
-    text->stream = open_memstream(&text->bytes, &text->size);
+    cookie_io_functions_t functions = {.write = append_text, .seek = tell_size};
+    *text = (text_stream){.stream = fopencookie(text, "w", functions)};
     if (!text->stream)
         exhausted(j);
     return text->stream;
@@ -94,7 +148,7 @@ FILE *text_open(job *j, text_stream *text)
 char *text_close(job *j, text_stream *text)
 {
     bool failed = ferror(text->stream);
-    if (fclose(text->stream) != 0 || failed || !text->bytes)
+    if (fclose(text->stream) != 0 || failed)
         exhausted(j);
     char *copy = job_copy(j, text->bytes, text->size);
     free(text->bytes);

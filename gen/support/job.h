@@ -20,6 +20,8 @@ typedef struct {
     const char *line_text; /* quoted under the message */
 } location;
 
+#define OUT_OF_MEMORY_REMEDY "free some memory, or make the job smaller"
+
 #define NOWHERE ((location){0})
 
 /* The values are kgen's exit statuses. */
@@ -35,7 +37,7 @@ typedef struct {
 typedef struct job {
     diagnostic error;
     void (*warn)(const diagnostic *warning); /* may be NULL */
-    /* Called when the host has no memory left, and must not return; NULL aborts. */
+    /* Called when no memory is left, and must not return. For NULL, see exhaustion.h. */
     void (*exhausted)(struct job *job);
     struct arena_block *blocks;
     struct input_file *inputs;

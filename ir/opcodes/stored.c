@@ -12,22 +12,20 @@ static char *store_opcode(const rpn_opcode *opcode)
 {
     const rpn_entry *e = &opcode->entry;
     const char *const texts[] = {e->stack, e->body, e->help, e->examples, e->aliases, e->fails};
-    char *line;
-    size_t size;
-    FILE *stream = open_memstream(&line, &size);
-    if (!stream)
+    const size_t count = opcode->is_standard ? 0 : sizeof texts / sizeof *texts;
+    size_t size = strlen(e->name) + sizeof "\t0xffffffff";
+    for (size_t i = 0; i < count; i++)
+        size += 1 + (texts[i] ? strlen(texts[i]) : 0);
+    char *line = calloc(size, 1);
+    if (!line)
         return NULL;
-    fprintf(stream, "%s\t0x%02x", e->name, (unsigned)e->code);
-    for (size_t i = 0; !opcode->is_standard && i < sizeof texts / sizeof *texts; i++) {
-        fputc('\t', stream);
+    char *end = line + snprintf(line, size, "%s\t0x%02x", e->name, (unsigned)e->code);
+    for (size_t i = 0; i < count; i++) {
+        *end++ = '\t';
         for (const char *at = texts[i]; at && *at; at++)
-            fputc(*at == '\t' ? ' ' : *at, stream);
+            *end++ = (char)(*at == '\t' ? ' ' : *at);
     }
-    const bool is_whole = !ferror(stream);
-    if (fclose(stream) == 0 && is_whole)
-        return line;
-    free(line);
-    return NULL;
+    return line;
 }
 
 bool rpn_store(rpn_dialect dialect, const rpn_opcode *opcodes, size_t count, char **lines)

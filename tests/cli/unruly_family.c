@@ -36,6 +36,8 @@ static bool run(job *j, const workbench *bench, run_request *request)
     if (!output)
         return false;
     fputs("later", output);
+    if (!file_finish(j, output)) /* which gives it a temporary name, for a signal to remove */
+        return false;
     enum { TENTHS = 8 };
     progress line = progress_start("dawdling", TENTHS);
     for (int done = 0; habit_of(bench) == DAWDLES && done < TENTHS; done++) {

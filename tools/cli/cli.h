@@ -122,8 +122,8 @@ bool choose_targets(job *j, const invocation *call, target_list *targets);
 /* Stages a rule, in the syntax that Make and Ninja share, by which the outputs need the inputs. */
 bool depfile_stage(job *j, const char *path, word_list outputs, word_list inputs);
 
-/* Has the job's staged files removed if a signal ends the program. NULL ends the watch. */
-void guard_staged_files(job *j);
+/* Has the staged files removed if a signal ends the program. */
+void guard_staged_files(void);
 
 /* files_commit(), which no signal may cut short. */
 bool commit_outputs(job *j);

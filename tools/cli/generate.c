@@ -100,7 +100,7 @@ static bool check_limits(job *j, const generation *g, json_t *report)
     if (report && json_array_size(unchecked) > 0)
         json_object_set(report, "unchecked_limits", unchecked);
     json_decref(unchecked);
-    guard_staged_files(j); /* a driver may have installed handlers of its own */
+    guard_staged_files(); /* a driver may have installed handlers of its own */
     return ok;
 }
 

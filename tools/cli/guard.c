@@ -9,14 +9,9 @@ static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU};
 /* `kgen run` shares its process with the driver, and on a CPU with the kernels. */
 static const int crashes[] = {SIGSEGV, SIGBUS, SIGILL, SIGABRT};
 
-/* A handler can be given its data in no other way. */
-static job *_Atomic guarded;
-
 static void end_program(int number)
 {
-    const job *j = guarded;
-    if (j)
-        files_abandon(j);
+    files_abandon();
     raise(number);
 }
 
@@ -37,9 +32,8 @@ static void handle(int number, void (*handler)(int), int flags)
         sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = flags}, NULL);
 }
 
-void guard_staged_files(job *j)
+void guard_staged_files(void)
 {
-    guarded = j;
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         handle(endings[i], end_program, SA_RESETHAND);
     for (size_t i = 0; i < COUNT_OF(crashes); i++)
@@ -56,6 +50,6 @@ bool commit_outputs(job *j)
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         handle(endings[i], carry_on, SA_RESTART);
     bool ok = files_commit(j);
-    guard_staged_files(j);
+    guard_staged_files();
     return ok;
 }

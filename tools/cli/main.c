@@ -1,4 +1,5 @@
 /* Runs one command, and turns its outcome into a report and an exit status. */
+#include "gen/support/exhaustion.h"
 #include "gen/support/files.h"
 #include "tools/cli/cli.h"
 #include "tools/formats/formats.h"
@@ -11,7 +12,7 @@
 #include <unistd.h>
 
 typedef struct {
-    job job;      /* first, so that its address is the program's */
+    job job;
     FILE *output; /* the real standard output */
     invocation call;
     rank_group ranks;
@@ -22,16 +23,24 @@ static void print_warning(const diagnostic *warning)
     diagnostic_print(warning, stderr);
 }
 
-/* Allocates nothing. */
-static void end_without_memory(job *j)
+static void report_exhaustion(void *data)
 {
-    const program *p = (const program *)j;
-    files_abandon(j);
-    fputs("kgen: error: out of memory\nnote: free some, or make the job smaller\n", stderr);
+    const program *p = data;
+    files_abandon();
+    fputs("kgen: error: out of memory\nnote: " OUT_OF_MEMORY_REMEDY "\n", stderr);
     if (p->call.report)
         fputs("{\"error\": {\"message\": \"out of memory\", \"status\": 1}}\n", p->output);
     fflush(p->output);
     _exit(FAULT_RUN);
+}
+
+/* Jansson would leave out what it has no memory for. */
+static void *allocate_json(size_t size)
+{
+    void *block = malloc(size);
+    if (!block)
+        end_without_memory();
+    return block;
 }
 
 /* Whatever a driver or a child program prints goes to standard error from here on. */
@@ -79,7 +88,7 @@ static bool perform(program *p, int count, char **arguments)
         return p->ranks.rank > 0 || show_help(j, call);
     if (call->values[OPTION_VERSION].count > 0)
         return p->ranks.rank > 0 || show_version(call);
-    return call->command->run(j, call);
+    return call->command && call->command->run(j, call);
 }
 
 static void finish_output(program *p, bool ok)
@@ -98,12 +107,13 @@ static void finish_output(program *p, bool ok)
 
 int main(int count, char **arguments)
 {
-    program p = {.job = {.warn = print_warning, .exhausted = end_without_memory},
-                 .output = stdout,
-                 .ranks = ONE_RANK};
+    program p = {.job = {.warn = print_warning}, .output = stdout, .ranks = ONE_RANK};
     job *j = &p.job;
-    guard_staged_files(j);
-    setenv("KGEN_SIMULATORS", path_beside_program(j, "../lib/kgen/simulators"), false);
+    jobs_on_exhaustion(report_exhaustion, &p);
+    json_set_alloc_funcs(allocate_json, free);
+    guard_staged_files();
+    if (setenv("KGEN_SIMULATORS", path_beside_program(j, "../lib/kgen/simulators"), false) != 0)
+        end_without_memory();
 
     bool ok = perform(&p, count, arguments);
     if (!ok) /* stands only if the command recorded no cause, and keeps the status from being 0 */
@@ -118,7 +128,6 @@ int main(int count, char **arguments)
     if (status != FAULT_NONE && p.ranks.rank == 0)
         diagnostic_print(&j->error, stderr);
     ranks_finish(&p.ranks);
-    guard_staged_files(NULL);
     job_finish(j);
     return (int)status;
 }

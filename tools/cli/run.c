@@ -69,7 +69,7 @@ static bool run_on(job *j, const subject *s, kgen_device *device, run_request *r
     workbench bench = {0};
     ok = bundle && workbench_open(j, device, bundle, &bench) &&
          (!leads || ranks_meet(j, request->ranks));
-    guard_staged_files(j); /* the LLVM in a driver installs handlers of its own */
+    guard_staged_files(); /* the LLVM in a driver installs handlers of its own */
     ok = ok && s->family->run(j, &bench, request) && commit_outputs(j);
     workbench_close(&bench);
     kgen_bundle_close(bundle);

@@ -112,10 +112,12 @@ static bool end_output_if_whole(service *v, source *s)
 
 static bool flush_output(service *v, source *s)
 {
-    if (!s->out || (fflush(s->out) == 0 && !ferror(s->out)))
+    if (!s->out)
         return true;
-    return fail_run(v->j, "cannot write to %s: %s", s->output ? s->output : "standard output",
-                    strerror(errno));
+    if (s->out != stdout)
+        return file_flush(v->j, s->out);
+    return (fflush(stdout) == 0 && !ferror(stdout)) ||
+           fail_run(v->j, "cannot write to standard output: %s", strerror(errno));
 }
 
 static void write_row(const source *s, const char *echo, kgen_htm_score score)

@@ -22,21 +22,16 @@ static uint32_t flags_of(word_rules rules)
 /* Writing ---------------------------------------------------------------------------------------
  */
 
-/* Not text_open(): the arena would keep every piece. */
-static bool write_piece(job *j, state_writer *w, const tally *t, size_t first,
+/* In a job of its own, or the arena would keep every piece. */
+static void write_piece(state_writer *w, const tally *t, size_t first,
                         void (*fill)(FILE *stream, const tally *t, size_t first))
 {
-    char *bytes = NULL;
-    size_t size;
-    FILE *stream = open_memstream(&bytes, &size);
-    if (stream)
-        fill(stream, t, first);
-    bool ok = stream && !ferror(stream);
-    ok = stream && fclose(stream) == 0 && ok;
-    if (ok)
-        state_add(w, bytes, size);
-    free(bytes);
-    return ok || fail_run(j, "out of memory for the state");
+    job aside = {0};
+    text_stream text;
+    fill(text_open(&aside, &text), t, first);
+    const char *bytes = text_close(&aside, &text);
+    state_add(w, bytes, text.size);
+    job_finish(&aside);
 }
 
 static void fill_words(FILE *stream, const tally *t, size_t first)
@@ -63,11 +58,11 @@ bool counts_write(job *j, const char *path, word_rules rules, const tally *t)
     if (!state_start(j, path, kind, &w))
         return false;
     state_add(&w, &flags, sizeof flags);
-    bool ok = write_piece(j, &w, t, 0, fill_words);
-    for (size_t first = 0; ok && first < t->section_count; first += SECTIONS_A_PIECE)
-        ok = write_piece(j, &w, t, first, fill_sections);
+    write_piece(&w, t, 0, fill_words);
+    for (size_t first = 0; first < t->section_count; first += SECTIONS_A_PIECE)
+        write_piece(&w, t, first, fill_sections);
     state_finish(&w);
-    return ok;
+    return true;
 }
 
 /* Reading ---------------------------------------------------------------------------------------

@@ -118,12 +118,15 @@ static bool write_results(job *j, const workbench *bench, run_request *request, 
     size_t rows = 0;
     while (rows < t->section_count && t->sections[rows].count >= least_count)
         rows++;
+    /* Staged first, it takes its name last: a run that fails can be repeated, and counts once. */
+    if (request->state && !counts_write(j, request->state, c->rules, t))
+        return false;
     FILE *output = request->output ? file_stage(j, request->output) : NULL;
     if (request->output && !output)
         return false;
     tally_write(t, rows, output, &request->digest);
     report(j, request, c, t, rows);
-    return !request->state || counts_write(j, request->state, c->rules, t);
+    return true;
 }
 
 static bool run(job *j, const workbench *bench, run_request *request)

@@ -1,5 +1,6 @@
 #include "tools/verify/child.h"
 
+#include "gen/support/exhaustion.h"
 #include "tools/subject/progress.h"
 
 #include <errno.h>
@@ -13,6 +14,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+enum { EXIT_WITHOUT_MEMORY = 71 };
+
+static void leave_without_memory(void *data)
+{
+    (void)data;
+    _exit(EXIT_WITHOUT_MEMORY);
+}
+
 bool child_start(job *j, child *c, int limit_seconds, void (*work)(int pipe, const void *data),
                  const void *data)
 {
@@ -23,6 +32,7 @@ bool child_start(job *j, child *c, int limit_seconds, void (*work)(int pipe, con
     pid_t process = fork();
     if (process == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
+        jobs_on_exhaustion(leave_without_memory, NULL);
         close(ends[0]);
         dup2(STDERR_FILENO, STDOUT_FILENO);
         work(ends[1], data);
@@ -93,6 +103,8 @@ const char *child_receive(job *j, child *c, void *message, size_t size)
         return NULL;
     }
     int status = end(c);
+    if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_WITHOUT_MEMORY)
+        return "ran out of memory";
     return WIFSIGNALED(status) ? job_format(j, "crashed (%s)", strsignal(WTERMSIG(status)))
                                : job_format(j, "crashed (exit status %d)", WEXITSTATUS(status));
 }
