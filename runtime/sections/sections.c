@@ -78,5 +78,5 @@ kgen_status counter_check_total(uint64_t total, uint64_t more, kgen_error *error
 kgen_status counter_finish(kgen_sections *counter, kgen_status status, kgen_error *error)
 {
     kgen_status waited = kgen_stream_wait(counter->table.stream, status == KGEN_OK ? error : NULL);
-    return status == KGEN_OK ? waited : status;
+    return status == KGEN_OK ? table_changed(waited, error) : status;
 }

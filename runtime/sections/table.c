@@ -37,6 +37,21 @@ static kgen_status allocate(table *t, size_t size, kgen_buffer **buffer, kgen_er
     return KGEN_OK;
 }
 
+kgen_status table_changed(kgen_status status, kgen_error *error)
+{
+    if (status != KGEN_ERROR_MEMORY)
+        return status;
+    if (error)
+        error->status = KGEN_ERROR_DRIVER;
+    return KGEN_ERROR_DRIVER;
+}
+
+/* Waits for the work that moves the table, which is where a driver may find that it failed. */
+static kgen_status await_move(table *t, kgen_status status, kgen_error *error)
+{
+    return status == KGEN_OK ? table_changed(kgen_stream_wait(t->stream, error), error) : status;
+}
+
 void table_release(table *t, kgen_buffer **buffer)
 {
     if (*buffer)
@@ -118,7 +133,9 @@ kgen_status table_pack(table *t, kgen_error *error)
     TRY(allocate(t, size, &packed, error));
     kgen_status status = pack_into(t, packed, error);
     if (status == KGEN_OK)
-        status = kgen_buffer_copy(t->stream, t->pool, 0, packed, 0, size, error);
+        status =
+            table_changed(kgen_buffer_copy(t->stream, t->pool, 0, packed, 0, size, error), error);
+    status = await_move(t, status, error);
     table_release(t, &packed);
     return status;
 }
@@ -137,7 +154,7 @@ static kgen_status reserve_pool(table *t, uint64_t units, kgen_error *error)
     kgen_buffer *larger = NULL;
     capacity = least(2 * live + with_slack(units) + 1, MOST_UNITS);
     TRY(allocate(t, capacity * UNIT_BYTES, &larger, error));
-    kgen_status status = pack_into(t, larger, error);
+    kgen_status status = await_move(t, pack_into(t, larger, error), error);
     table_release(t, status == KGEN_OK ? &t->pool : &larger);
     if (status == KGEN_OK)
         t->pool = larger;
@@ -179,7 +196,7 @@ static kgen_status reserve_slots(table *t, uint64_t records, kgen_error *error)
         return refuse_size(error);
     kgen_buffer *larger = NULL;
     TRY(allocate(t, count * UNIT_BYTES, &larger, error));
-    kgen_status status = spread_into(t, larger, (uint32_t)count, error);
+    kgen_status status = await_move(t, spread_into(t, larger, (uint32_t)count, error), error);
     table_release(t, status == KGEN_OK ? &t->slots : &larger);
     if (status == KGEN_OK) {
         t->slots = larger;
@@ -202,7 +219,7 @@ kgen_status table_insert(table *t, table_offer offer, kgen_error *error)
                                kgen_pass_u32(offer.each_counts_one ? t->delegates : 0),
                                kgen_pass_buffer(t->report)),
                      error));
-    TRY(table_read(t, t->report, 0, report, sizeof report, error));
+    TRY(table_changed(table_read(t, t->report, 0, report, sizeof report, error), error));
     t->keys += offer.records - report[TABLE_JOINED_RECORDS];
     t->live_units += offer.units - report[TABLE_JOINED_UNITS];
     t->used_units += offer.units;

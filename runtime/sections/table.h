@@ -56,4 +56,8 @@ kgen_status table_pack(table *t, kgen_error *error);
 
 kgen_status table_clear(table *t, kgen_error *error);
 
+/* For a failure once a kernel may have changed the counts. Only KGEN_ERROR_DRIVER tells the caller
+ * that, so a driver's lack of memory is then reported as one. */
+kgen_status table_changed(kgen_status status, kgen_error *error);
+
 #endif
