@@ -1,9 +1,11 @@
 /* Device memory, and transfers. */
 #include "runtime/core/driver.h"
 #include "runtime/core/guards.h"
+#include "runtime/core/try.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 kgen_status kgen_device_memory(kgen_device *device, kgen_memory_use *use, kgen_error *error)
 {
@@ -83,13 +85,17 @@ kgen_status kgen_buffer_create(kgen_device *device, size_t size, kgen_buffer **b
         return fail_host_memory(error);
     *made = (kgen_buffer){.device = device, .size = size};
     kgen_status status = KGEN_ERROR_MEMORY;
-    if (reserve(device, size))
+    bool fits = reserve(device, size);
+    if (fits)
         status = guarded ? allocate_guarded(made, error) : allocate(made, error);
     if (status == KGEN_OK)
         *buffer = made;
     else
         kgen_buffer_destroy(made);
-    return status == KGEN_ERROR_MEMORY ? fail_device_memory(device, size, error) : status;
+    if (status != KGEN_ERROR_MEMORY ||
+        (fits && error && strcmp(error->message, NO_HOST_MEMORY) == 0))
+        return status;
+    return fail_device_memory(device, size, error);
 }
 
 kgen_status kgen_buffer_adopt(kgen_device *device, void *native, size_t size, kgen_buffer **buffer,
@@ -98,8 +104,9 @@ kgen_status kgen_buffer_adopt(kgen_device *device, void *native, size_t size, kg
     *buffer = NULL;
     kgen_buffer theirs = {.device = device, .native = native, .size = size, .adopted = true};
     const char *reason = !native && size ? "it is NULL" : NULL;
-    if (native && device->driver->refuse_buffer)
-        reason = device->driver->refuse_buffer(&theirs);
+    if (native && device->driver->examine_buffer)
+        TRY(driver_check(device, device->driver->examine_buffer(&theirs, &reason), "adopt a buffer",
+                         error));
     if (reason)
         return kgen_fail(error, KGEN_ERROR_ARGUMENT, "%s: cannot adopt a buffer of %zu bytes: %s",
                          device->info.name, size, reason);

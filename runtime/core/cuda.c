@@ -22,8 +22,8 @@ typedef struct {
 /* The driver's codes are small, so they keep their values as `int`. */
 #define CUDA(device, symbol, ...) ((int)((cuda_device *)(device))->functions.symbol(__VA_ARGS__))
 
-#define AFTER_A_FAULT \
-    "check the kernel's buffers and counts; CUDA works again only in a new process"
+#define ONLY_ANEW "CUDA works again only in a new process"
+#define AFTER_A_FAULT "check the kernel's buffers and counts; " ONLY_ANEW
 
 static const driver_code codes[] = {
     {CUDA_ERROR_INVALID_VALUE, KGEN_ERROR_ARGUMENT, NULL},
@@ -32,16 +32,27 @@ static const driver_code codes[] = {
      "a process that was forked after CUDA started cannot use it"},
     {CUDA_ERROR_STUB_LIBRARY, KGEN_ERROR_NO_DEVICE,
      "take the CUDA toolkit's stubs folder out of LD_LIBRARY_PATH"},
+    {CUDA_ERROR_DEVICE_UNAVAILABLE, KGEN_ERROR_NO_DEVICE,
+     "another process may hold it: nvidia-smi shows its compute mode"},
     {CUDA_ERROR_NO_DEVICE, KGEN_ERROR_NO_DEVICE, "check nvidia-smi and CUDA_VISIBLE_DEVICES"},
     {CUDA_ERROR_NO_BINARY_FOR_GPU, KGEN_ERROR_UNSUPPORTED, NULL},
     {CUDA_ERROR_JIT_COMPILER_NOT_FOUND, KGEN_ERROR_DRIVER,
      "install the driver's libnvidia-ptxjitcompiler"},
     {CUDA_ERROR_UNSUPPORTED_PTX_VERSION, KGEN_ERROR_UNSUPPORTED,
      "update the driver, or generate for an earlier GPU"},
-    {CUDA_ERROR_JIT_COMPILATION_DISABLED, KGEN_ERROR_DRIVER, "unset CUDA_DISABLE_PTX_JIT"},
+    {CUDA_ERROR_JIT_COMPILATION_DISABLED, KGEN_ERROR_DRIVER,
+     "unset CUDA_DISABLE_PTX_JIT and CUDA_DISABLE_JIT"},
     {CUDA_ERROR_NOT_READY, KGEN_ERROR_ARGUMENT, "wait for both events first"},
     {CUDA_ERROR_ILLEGAL_ADDRESS, KGEN_ERROR_DRIVER, AFTER_A_FAULT},
     {CUDA_ERROR_MISALIGNED_ADDRESS, KGEN_ERROR_DRIVER, AFTER_A_FAULT},
+    {CUDA_ERROR_HARDWARE_STACK_ERROR, KGEN_ERROR_DRIVER, AFTER_A_FAULT},
+    {CUDA_ERROR_ILLEGAL_INSTRUCTION, KGEN_ERROR_DRIVER, AFTER_A_FAULT},
+    {CUDA_ERROR_INVALID_ADDRESS_SPACE, KGEN_ERROR_DRIVER, AFTER_A_FAULT},
+    {CUDA_ERROR_INVALID_PC, KGEN_ERROR_DRIVER, AFTER_A_FAULT},
+    {CUDA_ERROR_LAUNCH_FAILED, KGEN_ERROR_DRIVER, AFTER_A_FAULT},
+    {CUDA_ERROR_LAUNCH_TIMEOUT, KGEN_ERROR_DRIVER,
+     "launch less work at once, or use a GPU without a display; " ONLY_ANEW},
+    {CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE, KGEN_ERROR_ARGUMENT, "launch fewer groups"},
     {CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, KGEN_ERROR_ARGUMENT, "use smaller groups"},
     {CUDA_ERROR_SYSTEM_DRIVER_MISMATCH, KGEN_ERROR_NO_DEVICE,
      "libcuda and the kernel module differ in version: reboot, or install the driver again"},

@@ -63,6 +63,7 @@ typedef struct CUfunc_st *CUfunction;
     X(CUDA_ERROR_OUT_OF_MEMORY, 2)                               \
     X(CUDA_ERROR_NOT_INITIALIZED, 3)                             \
     X(CUDA_ERROR_STUB_LIBRARY, 34)                               \
+    X(CUDA_ERROR_DEVICE_UNAVAILABLE, 46)                         \
     X(CUDA_ERROR_NO_DEVICE, 100)                                 \
     X(CUDA_ERROR_NO_BINARY_FOR_GPU, 209)                         \
     X(CUDA_ERROR_JIT_COMPILER_NOT_FOUND, 221)                    \
@@ -72,6 +73,13 @@ typedef struct CUfunc_st *CUfunction;
     X(CUDA_ERROR_ILLEGAL_ADDRESS, 700)                           \
     X(CUDA_ERROR_MISALIGNED_ADDRESS, 716)                        \
     X(CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, 701)                   \
+    X(CUDA_ERROR_LAUNCH_TIMEOUT, 702)                            \
+    X(CUDA_ERROR_HARDWARE_STACK_ERROR, 714)                      \
+    X(CUDA_ERROR_ILLEGAL_INSTRUCTION, 715)                       \
+    X(CUDA_ERROR_INVALID_ADDRESS_SPACE, 717)                     \
+    X(CUDA_ERROR_INVALID_PC, 718)                                \
+    X(CUDA_ERROR_LAUNCH_FAILED, 719)                             \
+    X(CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE, 720)              \
     X(CUDA_ERROR_SYSTEM_DRIVER_MISMATCH, 803)                    \
     X(CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE, 804)            \
     X(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1)              \

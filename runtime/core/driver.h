@@ -38,11 +38,13 @@ struct kgen_stream {
     kgen_device *device;
     void *native;
     bool adopted;
+    atomic_size_t other_holders; /* events that keep it alive */
 };
 
 struct kgen_event {
     kgen_device *device;
     void *native;
+    kgen_stream *held; /* or NULL */
 };
 
 struct kgen_buffer {
@@ -90,7 +92,8 @@ struct driver {
     uint32_t major_unit, minor_unit; /* of its version number */
     library_description library;
     size_t device_size, functions_offset;
-    const driver_code *codes;                              /* ends with code 0 */
+    bool event_needs_stream;  /* waiting for it reads the stream that recorded it */
+    const driver_code *codes; /* ends with code 0 */
     const char *(*explain)(kgen_device *device, int code); /* may return NULL */
 
     /* A device is started and then either adopted, or described and perhaps opened. */
@@ -104,9 +107,9 @@ struct driver {
     int (*enter)(kgen_device *device, int *previous);
     void (*leave)(kgen_device *device, int previous);
 
-    /* Optional. Why the caller's object cannot be adopted, or NULL. */
-    const char *(*refuse_stream)(const kgen_stream *stream);
-    const char *(*refuse_buffer)(const kgen_buffer *buffer);
+    /* Optional. They set *refusal if the caller's object cannot be adopted. */
+    int (*examine_stream)(const kgen_stream *stream, const char **refusal);
+    int (*examine_buffer)(const kgen_buffer *buffer, const char **refusal);
 
     int (*stream_create)(kgen_stream *stream);
     int (*stream_destroy)(kgen_stream *stream);
@@ -122,6 +125,7 @@ struct driver {
     int (*buffer_destroy)(kgen_buffer *buffer);
     /* Makes a buffer of part of buffer->whole. NULL where native buffers are addresses. */
     int (*buffer_view)(kgen_buffer *buffer, size_t offset, size_t size);
+    /* A transfer that fails no longer uses the host's memory. */
     int (*write)(kgen_stream *stream, kgen_buffer *target, size_t offset, const void *source,
                  size_t size);
     int (*read)(kgen_stream *stream, const kgen_buffer *source, size_t offset, void *target,
@@ -174,6 +178,7 @@ void leave_local_room(kgen_kernel *kernel, uint64_t declared);
 /* Gives the failure this remedy, unless it has one. */
 void default_remedy(kgen_error *error, const char *remedy);
 
+#define NO_HOST_MEMORY "out of host memory"
 kgen_status fail_host_memory(kgen_error *error);
 kgen_status fail_other_device(const char *object, const char *other, kgen_error *error);
 

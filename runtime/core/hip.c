@@ -32,6 +32,8 @@ static const driver_code codes[] = {
     {hipErrorInvalidDevice, KGEN_ERROR_NO_DEVICE, CHECK_ROCM},
     {hipErrorNoBinaryForGpu, KGEN_ERROR_UNSUPPORTED, NULL},
     {hipErrorNotReady, KGEN_ERROR_ARGUMENT, "wait for both events first"},
+    {hipErrorIllegalAddress, KGEN_ERROR_DRIVER, "check the kernel's buffers and counts"},
+    {hipErrorCooperativeLaunchTooLarge, KGEN_ERROR_ARGUMENT, "launch fewer groups"},
     {hipErrorLaunchOutOfResources, KGEN_ERROR_ARGUMENT, "use smaller groups"},
     {0},
 };
@@ -325,6 +327,7 @@ const driver hip_driver = {
                 .remedy = "install ROCm 5 or later, or use a device that `kgen devices` lists"},
     .device_size = sizeof(hip_device),
     .functions_offset = offsetof(hip_device, functions),
+    .event_needs_stream = true, /* hipEventSynchronize() does, in ROCm 5.7 to 6.2 at least */
     .codes = codes,
     .explain = explain,
     .start = start,

@@ -56,6 +56,8 @@ typedef unsigned hip_cooperative_launch(hipFunction_t, unsigned, unsigned, unsig
     X(hipErrorInvalidDevice, 101)                    \
     X(hipErrorNoBinaryForGpu, 209)                   \
     X(hipErrorNotReady, 600)                         \
+    X(hipErrorIllegalAddress, 700)                   \
+    X(hipErrorCooperativeLaunchTooLarge, 720)        \
     X(hipErrorLaunchOutOfResources, 701)             \
     X(hipDeviceAttributeCooperativeLaunch, 10)       \
     X(hipDeviceAttributeMaxBlockDimX, 26)            \

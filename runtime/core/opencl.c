@@ -31,15 +31,20 @@ typedef struct {
 #define NO_EVENTS 0, NULL, NULL
 
 #define INSTALL "install your GPU's driver, or PoCL for the CPU (Debian: pocl-opencl-icd)"
+#define AFTER_A_FAULT "a kernel may have faulted: check its buffers and counts"
 #define SHRINK "make the problem smaller, or use a device with more memory"
 
 static const driver_code codes[] = {
     /* Memory is allocated on first use, so any command may be the one that finds none. */
     {CL_MEM_OBJECT_ALLOCATION_FAILURE, KGEN_ERROR_MEMORY, SHRINK},
-    {CL_OUT_OF_HOST_MEMORY, KGEN_ERROR_MEMORY, SHRINK},
+    {CL_OUT_OF_HOST_MEMORY, KGEN_ERROR_MEMORY, "make the problem smaller, or free host memory"},
     {CL_INVALID_BUFFER_SIZE, KGEN_ERROR_MEMORY, SHRINK},
     {CL_OUT_OF_RESOURCES, KGEN_ERROR_DRIVER,
      "a kernel has faulted, or its groups need more registers or memory than the device has"},
+    /* The queue of a command that ended abnormally may be lost. */
+    {CL_INVALID_COMMAND_QUEUE, KGEN_ERROR_DRIVER, AFTER_A_FAULT},
+    {CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, KGEN_ERROR_DRIVER, AFTER_A_FAULT},
+    {CL_DEVICE_NOT_AVAILABLE, KGEN_ERROR_NO_DEVICE, "another process may hold it"},
     {CL_PROFILING_INFO_NOT_AVAILABLE, KGEN_ERROR_ARGUMENT,
      "wait for both events first; an adopted queue needs CL_QUEUE_PROFILING_ENABLE"},
     {CL_MEM_COPY_OVERLAP, KGEN_ERROR_ARGUMENT, "copy through a third buffer"},
@@ -99,18 +104,24 @@ static kgen_device_class class_of(uint64_t type, uint32_t vendor)
     return vendor == VENDOR_AMD ? KGEN_CLASS_AMD_GPU : KGEN_CLASS_OTHER_GPU;
 }
 
-/* `version` reads "OpenCL MAJOR.MINOR VENDOR'S TEXT". */
-static const char *unfitness(uint64_t float_support, const char *version, bool has_compiler)
+typedef struct {
+    char version[1024]; /* "OpenCL MAJOR.MINOR VENDOR'S TEXT" */
+    uint32_t is_available, has_compiler, is_little_endian;
+} traits;
+
+static const char *unfitness(uint64_t float_support, const traits *t)
 {
     /* Oclgrind divides and takes roots with the host's IEEE arithmetic, but does not say so. */
-    if (strstr(version, "Oclgrind"))
+    if (strstr(t->version, "Oclgrind"))
         float_support |= CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     const struct {
         bool met;
         const char *otherwise;
     } needs[] = {
-        {strcmp(version, "OpenCL 1.2") >= 0, "it is older than OpenCL 1.2"},
-        {has_compiler, "its driver has no compiler"},
+        {strcmp(t->version, "OpenCL 1.2") >= 0, "it is older than OpenCL 1.2"},
+        {t->is_available, "its driver says that it is not available"},
+        {t->has_compiler, "its driver has no compiler"},
+        {t->is_little_endian, "it is big-endian"},
         {float_support & CL_FP_DENORM, "it flushes subnormal floats to zero"},
         {float_support & CL_FP_INF_NAN, "it lacks infinities and NaNs"},
         {float_support & CL_FP_ROUND_TO_NEAREST, "it does not round to nearest"},
@@ -127,9 +138,10 @@ static kgen_status query(opencl_device *cl, kgen_error *error)
 {
     kgen_device *device = &cl->common;
     kgen_device_info *info = &device->info;
-    char name[1024] = "", version[1024] = "";
+    char name[1024] = "";
+    traits t = {0};
     uint64_t type = 0, local_bytes = 0;
-    uint32_t vendor = 0, address_bits = 0, has_compiler = 0;
+    uint32_t vendor = 0, address_bits = 0;
     size_t group_items = 0, group_size[16] = {0};
     const struct {
         uint32_t what;
@@ -137,12 +149,14 @@ static kgen_status query(opencl_device *cl, kgen_error *error)
         size_t size;
     } rows[] = {
         {CL_DEVICE_NAME, name, sizeof name - 1},
-        {CL_DEVICE_VERSION, version, sizeof version - 1},
+        {CL_DEVICE_VERSION, t.version, sizeof t.version - 1},
         {CL_DEVICE_PLATFORM, &cl->platform, sizeof(cl_platform_id)},
         {CL_DEVICE_TYPE, &type, sizeof type},
         {CL_DEVICE_VENDOR_ID, &vendor, sizeof vendor},
         {CL_DEVICE_ADDRESS_BITS, &address_bits, sizeof address_bits},
-        {CL_DEVICE_COMPILER_AVAILABLE, &has_compiler, sizeof has_compiler},
+        {CL_DEVICE_COMPILER_AVAILABLE, &t.has_compiler, sizeof t.has_compiler},
+        {CL_DEVICE_AVAILABLE, &t.is_available, sizeof t.is_available},
+        {CL_DEVICE_ENDIAN_LITTLE, &t.is_little_endian, sizeof t.is_little_endian},
         {CL_DEVICE_SINGLE_FP_CONFIG, &cl->float_support, sizeof cl->float_support},
         {CL_DEVICE_MAX_COMPUTE_UNITS, &info->compute_units, sizeof info->compute_units},
         {CL_DEVICE_MAX_WORK_GROUP_SIZE, &group_items, sizeof group_items},
@@ -156,8 +170,7 @@ static kgen_status query(opencl_device *cl, kgen_error *error)
         code = CL(cl, clGetDeviceInfo, cl->id, rows[i].what, rows[i].size, rows[i].value, NULL);
     snprintf(info->description, sizeof info->description, "%.255s", name);
     snprintf(info->target, sizeof info->target, "opencl");
-    snprintf(info->unfit, sizeof info->unfit, "%s",
-             unfitness(cl->float_support, version, has_compiler));
+    snprintf(info->unfit, sizeof info->unfit, "%s", unfitness(cl->float_support, &t));
     info->device_class = class_of(type, vendor);
     info->max_group_items = at_most(group_items, UINT32_MAX);
     info->local_bytes = at_most(local_bytes, UINT32_MAX);
@@ -204,41 +217,57 @@ static void close_device(kgen_device *device)
         CL(cl, clReleaseContext, cl->context);
 }
 
-static const char *refuse_stream(const kgen_stream *stream)
+static int examine_stream(const kgen_stream *stream, const char **refusal)
 {
     opencl_device *cl = (opencl_device *)stream->device;
     cl_command_queue queue = stream->native;
-    void *context, *id;
-    uint64_t properties;
-    if (!queue ||
-        CL(cl, clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT, sizeof context, &context, NULL) ||
-        CL(cl, clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE, sizeof id, &id, NULL) ||
-        CL(cl, clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties,
-           NULL))
-        return "it is no command queue";
-    if (context != cl->context || id != cl->id)
-        return "it belongs to another context or device";
-    return properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE ? "it runs out of order" : NULL;
+    void *context = NULL, *id = NULL;
+    uint64_t properties = 0;
+    int code = queue ? CL(cl, clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT, sizeof context,
+                          &context, NULL)
+                     : CL_INVALID_COMMAND_QUEUE;
+    if (code == 0)
+        code = CL(cl, clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE, sizeof id, &id, NULL);
+    if (code == 0)
+        code = CL(cl, clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES, sizeof properties,
+                  &properties, NULL);
+    if (code == CL_INVALID_COMMAND_QUEUE)
+        *refusal = "it is no command queue";
+    else if (context != cl->context || id != cl->id)
+        *refusal = "it belongs to another context or device";
+    else if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+        *refusal = "it runs out of order";
+    return code == CL_INVALID_COMMAND_QUEUE ? 0 : code;
 }
 
-static const char *refuse_buffer(const kgen_buffer *buffer)
+static int examine_buffer(const kgen_buffer *buffer, const char **refusal)
 {
     opencl_device *cl = (opencl_device *)buffer->device;
     cl_mem memory = buffer->native;
-    void *context;
-    size_t size;
-    if (CL(cl, clGetMemObjectInfo, memory, CL_MEM_CONTEXT, sizeof context, &context, NULL) ||
-        CL(cl, clGetMemObjectInfo, memory, CL_MEM_SIZE, sizeof size, &size, NULL))
-        return "it is no cl_mem";
-    if (context != cl->context)
-        return "it belongs to another context";
-    return size < buffer->size ? "the cl_mem is smaller than that" : NULL;
+    void *context = NULL;
+    size_t size = 0;
+    int code = CL(cl, clGetMemObjectInfo, memory, CL_MEM_CONTEXT, sizeof context, &context, NULL);
+    if (code == 0)
+        code = CL(cl, clGetMemObjectInfo, memory, CL_MEM_SIZE, sizeof size, &size, NULL);
+    if (code == CL_INVALID_MEM_OBJECT)
+        *refusal = "it is no cl_mem";
+    else if (context != cl->context)
+        *refusal = "it belongs to another context";
+    else if (size < buffer->size)
+        *refusal = "the cl_mem is smaller than that";
+    return code == CL_INVALID_MEM_OBJECT ? 0 : code;
 }
 
-/* A queue may hold commands back until it is flushed; the host or another queue needs these. */
+/* A queue may hold commands back until it is flushed; the host or another queue needs these. If
+ * only the flush fails, the command is queued all the same. */
 static int flushed(kgen_stream *stream, int code)
 {
-    return code != 0 ? code : CL(stream->device, clFlush, stream->native);
+    if (code != 0)
+        return code;
+    code = CL(stream->device, clFlush, stream->native);
+    if (code != 0)
+        CL(stream->device, clFinish, stream->native);
+    return code;
 }
 
 static int stream_create(kgen_stream *stream)
@@ -354,21 +383,20 @@ static int fill(kgen_stream *stream, kgen_buffer *target, size_t offset, uint32_
 /* The caller frees them; NULL without memory. -w, because some drivers print their warnings. */
 static char *build_options(const opencl_device *cl, const kgen_schedule *schedule)
 {
-    char *options = NULL;
-    size_t size;
-    FILE *text = open_memstream(&options, &size);
-    if (!text)
+    static const char language[] = "-cl-std=CL1.2 -w",
+                      rounding[] = " -cl-fp32-correctly-rounded-divide-sqrt";
+    size_t count = schedule ? schedule->macro_count : 0, size = sizeof language + sizeof rounding;
+    for (size_t i = 0; i < count; i++)
+        size += strlen(schedule->macros[i].name) + sizeof " -D=-9223372036854775808";
+    char *options = malloc(size);
+    if (!options)
         return NULL;
-    fputs("-cl-std=CL1.2 -w", text);
+    char *end = stpcpy(options, language);
     if (cl->float_support & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT)
-        fputs(" -cl-fp32-correctly-rounded-divide-sqrt", text);
-    for (size_t i = 0; schedule && i < schedule->macro_count; i++)
-        fprintf(text, " -D%s=%" PRId64, schedule->macros[i].name, schedule->macros[i].value);
-    bool complete = !ferror(text);
-    if (fclose(text) == 0 && complete)
-        return options;
-    free(options);
-    return NULL;
+        end = stpcpy(end, rounding);
+    for (size_t i = 0; i < count; i++)
+        end += sprintf(end, " -D%s=%" PRId64, schedule->macros[i].name, schedule->macros[i].value);
+    return options;
 }
 
 /* The driver gives the whole log or nothing. */
@@ -492,8 +520,8 @@ const driver opencl_driver = {
     .adopt = adopt,
     .open = open_device,
     .close = close_device,
-    .refuse_stream = refuse_stream,
-    .refuse_buffer = refuse_buffer,
+    .examine_stream = examine_stream,
+    .examine_buffer = examine_buffer,
     .stream_create = stream_create,
     .stream_destroy = stream_destroy,
     .stream_wait = stream_wait,

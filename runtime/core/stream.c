@@ -1,5 +1,6 @@
 /* Streams and events. */
 #include "runtime/core/driver.h"
+#include "runtime/core/try.h"
 
 #include <stdlib.h>
 
@@ -33,7 +34,9 @@ kgen_status kgen_stream_adopt(kgen_device *device, void *native, kgen_stream **s
     *stream = NULL;
     kgen_stream theirs = {device, native, .adopted = true};
     const driver *d = device->driver;
-    const char *reason = d->refuse_stream ? d->refuse_stream(&theirs) : NULL;
+    const char *reason = NULL;
+    if (d->examine_stream)
+        TRY(driver_check(device, d->examine_stream(&theirs, &reason), "adopt the stream", error));
     if (reason)
         return kgen_fail(error, KGEN_ERROR_ARGUMENT, "%s: cannot adopt the stream: %s",
                          device->info.name, reason);
@@ -42,7 +45,9 @@ kgen_status kgen_stream_adopt(kgen_device *device, void *native, kgen_stream **s
 
 void kgen_stream_destroy(kgen_stream *stream)
 {
-    if (stream && !stream->adopted) {
+    if (!stream || stream->other_holders-- > 0)
+        return;
+    if (!stream->adopted) {
         driver_call call;
         if (call_enter(&call, stream->device))
             call.code = stream->device->driver->stream_destroy(stream);
@@ -64,8 +69,11 @@ kgen_device *kgen_stream_device(const kgen_stream *stream)
 kgen_status kgen_stream_wait(kgen_stream *stream, kgen_error *error)
 {
     driver_call call;
-    if (call_enter(&call, stream->device))
-        call.code = stream->device->driver->stream_wait(stream);
+    bool entered = call_enter(&call, stream->device);
+    /* A stream knows its own device, and whatever the outcome the caller will free host memory. */
+    int code = stream->device->driver->stream_wait(stream);
+    if (entered)
+        call.code = code;
     return call_leave(&call, "finish the stream's work", error);
 }
 
@@ -85,6 +93,10 @@ kgen_status kgen_event_record(kgen_stream *stream, kgen_event **event, kgen_erro
     if (!*event)
         return fail_host_memory(error);
     (*event)->device = stream->device;
+    if (stream->device->driver->event_needs_stream) {
+        (*event)->held = stream;
+        stream->other_holders++;
+    }
     driver_call call;
     if (call_enter(&call, stream->device))
         call.code = stream->device->driver->event_record(stream, *event);
@@ -104,6 +116,8 @@ void kgen_event_destroy(kgen_event *event)
             call.code = event->device->driver->event_destroy(event);
         call_leave(&call, "destroy an event", NULL);
     }
+    if (event)
+        kgen_stream_destroy(event->held);
     free(event);
 }
 

@@ -22,16 +22,20 @@ class Library(harness.KgenTest):
         symbols = output_of(installed("nm"), "-D", "--defined-only", "-j", STAND_IN)
         self.assertEqual(set(symbols.split()), listed | {"kgen_sim_thread_instructions"})
         self.assertIn("cuMemAlloc_v2", listed)
-        self.assertEqual([name for name in listed if f"{name}_v2" in listed], [])
+        same_in_both = ["cuEventElapsedTime"]
+        self.assertEqual([name for name in listed if f"{name}_v2" in listed], same_in_both)
 
     def test_declares_what_nvidia_does(self):
         header = Path(os.environ.get("CUDA_PATH", "/usr/local/cuda")) / "include" / "cuda.h"
         if not header.exists():
             self.skipTest(f"{header} is not installed")
-        # The header hides the prototype of cuCtxCreate_v2, which is no longer the newest.
+        # The header has the prototypes of only its own versions of these.
         text = f"""
             #include "{header}"
             CUresult cuCtxCreate_v2(CUcontext *, unsigned, CUdevice);
+            struct CUctxCreateParams_st;
+            CUresult cuCtxCreate_v4(CUcontext *, struct CUctxCreateParams_st *, unsigned, CUdevice);
+            CUresult cuEventElapsedTime_v2(float *, CUevent, CUevent);
             {API}
             #define SAME_VALUE(name, value) _Static_assert((name) == (value), #name);
             #define SAME_TYPE(result, symbol, parameters) _Static_assert( \\
@@ -40,6 +44,15 @@ class Library(harness.KgenTest):
             STAND_IN_CONSTANTS(SAME_VALUE)
         """
         compile_text("-fsyntax-only", text)
+
+    def test_has_the_names_that_the_header_gives_its_calls(self):
+        header = Path(os.environ.get("CUDA_PATH", "/usr/local/cuda")) / "include" / "cuda.h"
+        if not header.exists():
+            self.skipTest(f"{header} is not installed")
+        exported = output_of(installed("nm"), "-D", "--defined-only", "-j", STAND_IN).split()
+        calls = " ".join(f"@{re.sub(r'_v.$', '', name)}" for name in exported)
+        renamed = re.findall(r"@ ?(\w+)", compile_text("-E", f'#include "{header}"\n{calls}'))
+        self.assertEqual(set(renamed) - set(exported), set())
 
     def test_has_a_name_of_its_own(self):
         dynamic = output_of(installed("readelf"), "-d", STAND_IN)

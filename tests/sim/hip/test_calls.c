@@ -135,7 +135,10 @@ static void stale_handles_are_refused(void **state)
     SUCCEEDS(hipEventElapsedTime(&milliseconds, first, last));
     assert_true(milliseconds >= 0);
     SUCCEEDS(hipStreamDestroy(stream));
-    REFUSES(hipStreamSynchronize(stream), 400, "no open stream");
+    REFUSES(hipStreamSynchronize(stream), 709, "no open stream");
+    REFUSES(hipStreamDestroy(stream), 709, "not open");
+    REFUSES(hipStreamWaitEvent(stream, last, 0), 400, "no open stream");
+    REFUSES(hipEventSynchronize(last), 709, "no open stream");
     SUCCEEDS(hipEventDestroy(first));
     REFUSES(hipEventRecord(first, NULL), 400, "no open event");
 
@@ -179,8 +182,8 @@ static void launches_keep_to_the_limits(void **state)
         unsigned groups[3], size[3], local_bytes, code;
         const char *words;
     } rows[] = {
-        {"number", {0, 1, 1}, {1, 1, 1}, 0, 9, "0 work-items along x"},
-        {"number", {1, 1, 1}, {1, 1, 0}, 0, 9, "0 work-items along z"},
+        {"number", {0, 1, 1}, {1, 1, 1}, 0, 1, "0 work-items along x"},
+        {"number", {1, 1, 1}, {1, 1, 0}, 0, 1, "0 work-items along z"},
         {"number", {1 << 22, 1, 1}, {1024, 1, 1}, 0, 9, "4294967296 work-items"},
         {"number", {1, 65537, 1}, {1, 1, 1}, 0, 1, "along y are too many"},
         {"number", {1, 1, 1}, {33, 32, 1}, 0, 1, "1056 work-items"},

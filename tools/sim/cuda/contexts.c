@@ -3,6 +3,12 @@
 
 enum { MOST_NESTED_CONTEXTS = 64 };
 
+struct CUctxCreateParams_st {
+    void *affinities;
+    int affinity_count;
+    void *graphics;
+};
+
 static _Thread_local struct {
     CUcontext contexts[MOST_NESTED_CONTEXTS];
     unsigned depth;
@@ -148,6 +154,21 @@ unsigned cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device)
 {
     (void)flags; /* they choose how the host waits */
     CALL(NEEDS_SOUND_DEVICE, device ? check_device(device) : create(context));
+}
+
+static unsigned refuse_parameters(void)
+{
+    CALL(NEEDS_INITIALISATION, REFUSE(CUDA_ERROR_INVALID_VALUE,
+                                      "the simulator has no execution affinity, and no graphics"));
+}
+
+/* A structure of zeros asks for nothing, like none at all. */
+unsigned cuCtxCreate_v4(CUcontext *context, struct CUctxCreateParams_st *parameters, unsigned flags,
+                        CUdevice device)
+{
+    if (parameters && (parameters->affinity_count || parameters->graphics))
+        return refuse_parameters();
+    return cuCtxCreate_v2(context, flags, device);
 }
 
 static unsigned destroy(CUcontext context)

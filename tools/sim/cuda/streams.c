@@ -133,3 +133,8 @@ unsigned cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end)
 {
     CALL(NEEDS_SOUND_DEVICE, give_time(milliseconds, start, end));
 }
+
+unsigned cuEventElapsedTime_v2(float *milliseconds, CUevent start, CUevent end)
+{
+    return cuEventElapsedTime(milliseconds, start, end);
+}

@@ -17,10 +17,9 @@
     X(hipErrorSharedObjectInitFailed, 303)               \
     X(hipErrorInvalidHandle, 400)                        \
     X(hipErrorNotFound, 500)                             \
-    X(hipErrorIllegalAddress, 700)                       \
     X(hipErrorLaunchTimeOut, 702)                        \
+    X(hipErrorContextIsDestroyed, 709)                   \
     X(hipErrorLaunchFailure, 719)                        \
-    X(hipErrorCooperativeLaunchTooLarge, 720)            \
     X(hipDeviceAttributeMaxThreadsPerMultiProcessor, 57) \
     X(hipDeviceAttributeWarpSize, 87)                    \
     X(hipMemcpyHostToHost, 0)                            \
@@ -72,8 +71,8 @@ unsigned hip_refuse(unsigned code, const char *format, ...) SIM_PRINTF_LIKE(2);
 /* The code of the kernel that failed, if one has. Queries and clean-up work regardless. */
 unsigned hip_fault(void);
 
-/* The same, but first that the stream is open. NULL, 1 and 2 are the default streams. */
-unsigned hip_check_stream(hipStream_t stream);
+/* The same, but first `code` unless the stream is open. NULL, 1 and 2 are the default streams. */
+unsigned hip_check_stream(hipStream_t stream, unsigned code);
 
 /* The handle's object; or NULL, having refused with hipErrorInvalidHandle. */
 void *hip_object(sim_handle_kind kind, const void *handle);

@@ -13,7 +13,7 @@ static unsigned check_grid(const amd_dispatch *d)
             return hip_refuse(hipErrorInvalidValue, "%u groups along %c are too many",
                               d->groups[axis], "xyz"[axis]);
         if (items == 0 || items > UINT32_MAX)
-            return hip_refuse(hipErrorInvalidConfiguration,
+            return hip_refuse(items ? hipErrorInvalidConfiguration : hipErrorInvalidValue,
                               "the grid has %" PRIu64 " work-items along %c, not 1 to 2^32 - 1",
                               items, "xyz"[axis]);
     }
@@ -82,7 +82,7 @@ static unsigned launch(hipFunction_t function, amd_dispatch d, hipStream_t strea
     const amd_kernel *kernel = hip_object(SIM_HANDLE_FUNCTION, function);
     if (!kernel)
         return hipErrorInvalidHandle;
-    unsigned code = hip_check_stream(stream);
+    unsigned code = hip_check_stream(stream, hipErrorInvalidValue);
     code = code ? code : check_grid(&d);
     code = code ? code : check_group(kernel, &d);
     code = code ? code : take_arguments(kernel->info, &d, extra);
@@ -117,6 +117,7 @@ unsigned hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int *groups, hipFunc
 {
     HIP_CALL();
     HIP_REQUIRE(groups);
+    HIP_REQUIRE(function);
     const amd_kernel *kernel = hip_object(SIM_HANDLE_FUNCTION, function);
     if (!kernel)
         return hipErrorInvalidHandle;

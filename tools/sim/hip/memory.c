@@ -57,7 +57,7 @@ unsigned hipMemcpyAsync(void *to, const void *from, size_t size, unsigned direct
                         hipStream_t stream)
 {
     HIP_CALL();
-    unsigned code = hip_check_stream(stream);
+    unsigned code = hip_check_stream(stream, hipErrorContextIsDestroyed);
     if (code != hipSuccess || size == 0)
         return code;
     HIP_REQUIRE(to);
@@ -81,7 +81,7 @@ unsigned hipMemcpy(void *to, const void *from, size_t size, unsigned direction)
 static unsigned fill(void *to, int value, size_t value_size, size_t count, hipStream_t stream)
 {
     HIP_CALL();
-    unsigned code = hip_check_stream(stream);
+    unsigned code = hip_check_stream(stream, hipErrorInvalidValue);
     if (code != hipSuccess || count == 0)
         return code;
     if ((uintptr_t)to % value_size != 0)

@@ -1,13 +1,24 @@
 /* Streams and events. Work is done when it is submitted, so waiting only reports how it went. */
 #include "tools/sim/hip/hip.h"
 
+#include <stdlib.h>
+
 enum { LAST_DEFAULT_STREAM = 2 };
 
-unsigned hip_check_stream(hipStream_t stream)
+typedef struct {
+    sim_event common;
+    hipStream_t stream; /* that recorded it */
+} event_record;
+
+static bool is_open(hipStream_t stream)
 {
-    if ((uintptr_t)stream > LAST_DEFAULT_STREAM && !hip_object(SIM_HANDLE_STREAM, stream))
-        return hipErrorInvalidHandle;
-    return hip_fault();
+    return (uintptr_t)stream <= LAST_DEFAULT_STREAM ||
+           sim_handle_object(&hip_device, SIM_HANDLE_STREAM, stream);
+}
+
+unsigned hip_check_stream(hipStream_t stream, unsigned code)
+{
+    return is_open(stream) ? hip_fault() : hip_refuse(code, "%p is no open stream", (void *)stream);
 }
 
 unsigned hipStreamCreateWithFlags(hipStream_t *stream, unsigned flags)
@@ -28,7 +39,11 @@ static unsigned destroy(sim_handle_kind kind, const void *handle)
 {
     HIP_CALL();
     bool closed = hip_object(kind, handle) && sim_handle_close(&hip_device, kind, handle);
-    return closed ? hipSuccess : hipErrorInvalidHandle;
+    if (closed)
+        return hipSuccess;
+    return (uintptr_t)handle <= LAST_DEFAULT_STREAM
+               ? hipErrorInvalidHandle
+               : hip_refuse(hipErrorContextIsDestroyed, "%p is not open", handle);
 }
 
 unsigned hipStreamDestroy(hipStream_t stream)
@@ -39,7 +54,7 @@ unsigned hipStreamDestroy(hipStream_t stream)
 unsigned hipStreamSynchronize(hipStream_t stream)
 {
     HIP_CALL();
-    return hip_check_stream(stream);
+    return hip_check_stream(stream, hipErrorContextIsDestroyed);
 }
 
 unsigned hipStreamQuery(hipStream_t stream)
@@ -57,7 +72,8 @@ unsigned hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned flags
     HIP_CALL();
     if (flags != 0)
         return hip_refuse(hipErrorInvalidValue, "hipStreamWaitEvent takes no flags");
-    return hip_object(SIM_HANDLE_EVENT, event) ? hip_check_stream(stream) : hipErrorInvalidHandle;
+    return hip_object(SIM_HANDLE_EVENT, event) ? hip_check_stream(stream, hipErrorInvalidHandle)
+                                               : hipErrorInvalidHandle;
 }
 
 unsigned hipEventCreateWithFlags(hipEvent_t *event, unsigned flags)
@@ -66,7 +82,11 @@ unsigned hipEventCreateWithFlags(hipEvent_t *event, unsigned flags)
     HIP_REQUIRE(event);
     if (flags & ~(hipEventBlockingSync | hipEventDisableTiming))
         return hip_refuse(hipErrorInvalidValue, "the simulator has no event flags 0x%x", flags);
-    return hip_deliver(sim_event_open(&hip_device, NULL, !(flags & hipEventDisableTiming)), event);
+    event_record *made = calloc(1, sizeof *made);
+    if (made)
+        made->common.timed = !(flags & hipEventDisableTiming);
+    return hip_deliver(
+        made ? sim_handle_open(&hip_device, SIM_HANDLE_EVENT, NULL, made, free) : NULL, event);
 }
 
 unsigned hipEventCreate(hipEvent_t *event)
@@ -82,16 +102,23 @@ unsigned hipEventDestroy(hipEvent_t event)
 unsigned hipEventRecord(hipEvent_t event, hipStream_t stream)
 {
     HIP_CALL();
-    sim_event *object = hip_object(SIM_HANDLE_EVENT, event);
-    unsigned code = object ? hip_check_stream(stream) : hipErrorInvalidHandle;
-    if (code == hipSuccess)
-        sim_event_record(object);
+    event_record *object = hip_object(SIM_HANDLE_EVENT, event);
+    unsigned code =
+        object ? hip_check_stream(stream, hipErrorContextIsDestroyed) : hipErrorInvalidHandle;
+    if (code == hipSuccess) {
+        sim_event_record(&object->common);
+        object->stream = stream;
+    }
     return code;
 }
 
+/* Stricter than HIP, which would read the stream after freeing it. */
 unsigned hipEventSynchronize(hipEvent_t event)
 {
-    return hipStreamWaitEvent(NULL, event, 0);
+    HIP_CALL();
+    const event_record *object = hip_object(SIM_HANDLE_EVENT, event);
+    return object ? hip_check_stream(object->stream, hipErrorContextIsDestroyed)
+                  : hipErrorInvalidHandle;
 }
 
 unsigned hipEventQuery(hipEvent_t event)
