@@ -20,6 +20,8 @@ static bool write_path(job *j, FILE *stream, const char *path)
         fail_input(j, (location){.file = path}, "a depfile cannot name this path");
         return advise(j, "use a path without ; | \\ or control characters");
     }
+    if (strchr("=!+?", *path)) /* or Make would assign to the path before it */
+        fputs("./", stream);
     for (const char *at = path; *at; at++) {
         bool backslash_before_space = *at == '\\' && at[strspn(at, "\\")] == ' ';
         if (strchr(" #:", *at) || backslash_before_space)
@@ -41,9 +43,41 @@ static bool write_paths(job *j, FILE *stream, word_list paths, const char *befor
     return true;
 }
 
+/* Ninja and CMake take these as they are, so they cannot be escaped. */
+static void warn_of_make(job *j, word_list paths, const char *syntax)
+{
+    for (size_t i = 0; i < paths.count; i++)
+        if (strpbrk(paths.items[i], syntax) || paths.items[i][0] == '~') {
+            warn_input(j, (location){.file = paths.items[i]},
+                       "Make would take a leading ~, or one of %s, in this path of the depfile for "
+                       "its own syntax",
+                       syntax);
+            return;
+        }
+}
+
+/* Make takes a first word with = for an assignment, and runs what follows != as a command. So kgen
+ * itself, which the outputs do depend on, goes before such an input. */
+static bool check_first_words(job *j, word_list outputs, word_list *inputs)
+{
+    if (inputs->count > 0 && strchr(inputs->items[0], '=')) {
+        word_list all = {0};
+        JOB_APPEND(j, all.items, all.count, path_beside_program(j, "kgen"));
+        for (size_t i = 0; i < inputs->count; i++)
+            JOB_APPEND(j, all.items, all.count, inputs->items[i]);
+        *inputs = all;
+    }
+    if (!strstr(outputs.items[0], "!="))
+        return true;
+    fail_input(j, (location){.file = outputs.items[0]}, "a depfile cannot name this path");
+    return advise(j, "use a path without !=");
+}
+
 bool depfile_stage(job *j, const char *path, word_list outputs, word_list inputs)
 {
-    FILE *stream = file_stage(j, path);
+    warn_of_make(j, outputs, "=%*?[");
+    warn_of_make(j, inputs, "*?[");
+    FILE *stream = check_first_words(j, outputs, &inputs) ? file_stage(j, path) : NULL;
     if (!stream || !write_paths(j, stream, outputs, ""))
         return false;
     fputc(':', stream);

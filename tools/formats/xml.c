@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-/* Every other character goes out as it is, so only control characters need replacing: XML allows
- * none but these three, and an attribute keeps even those only as references. */
+/* XML allows no control characters but these three, which an attribute keeps only as references.
+ * Nor does it allow U+FFFE and U+FFFF. */
 static const char referenced[] = "&<>\"'\t\n\r";
 
 void xml_write_text(FILE *stream, const char *text)
@@ -11,6 +11,9 @@ void xml_write_text(FILE *stream, const char *text)
     for (; *text; text++)
         if (strchr(referenced, *text))
             fprintf(stream, "&#%d;", *text);
-        else
+        else if (strncmp(text, "\xef\xbf\xbe", 3) == 0 || strncmp(text, "\xef\xbf\xbf", 3) == 0) {
+            fputc('?', stream);
+            text += 2;
+        } else
             fputc((unsigned char)*text < ' ' ? '?' : *text, stream);
 }

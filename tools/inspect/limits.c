@@ -4,6 +4,7 @@
 #include "tools/inspect/selection.h"
 #include "tools/subject/text.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -124,6 +125,21 @@ static bool check_target(checker *c, const target_figures *t, json_t *unchecked)
     return !names || report_unchecked(c, t, names, unchecked);
 }
 
+/* For a command that the user may paste. */
+static const char *shell_word(job *j, const char *word)
+{
+    const char *at = word;
+    while (isalnum((unsigned char)*at) || (*at && strchr("_-./", *at)))
+        at++;
+    if (!*at)
+        return word;
+    text_stream text;
+    FILE *out = text_open(j, &text);
+    for (at = word; *at; at++)
+        fprintf(out, *at == '\'' ? "'\\%c'" : "%c", *at);
+    return job_format(j, "'%s'", text_close(j, &text));
+}
+
 static bool fail_breaches(const checker *c)
 {
     job *j = c->job;
@@ -135,7 +151,7 @@ static bool fail_breaches(const checker *c)
     return advise(j,
                   "`kgen inspect %s` shows every kernel; limits.kernels and limits.targets say "
                   "which are held to the limits",
-                  c->spec->file);
+                  shell_word(j, c->spec->file));
 }
 
 bool limits_check(job *j, const spec *s, const kgen_manifest *manifest, json_t *unchecked)
