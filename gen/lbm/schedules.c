@@ -29,6 +29,8 @@ static int registers_for_cell(const design *d, sweep_kind kind)
     bool doubles = d->real_bytes == 8;
     if (d->lattice.count <= 9)
         return doubles ? 96 : kind == SWEEP_TOWER ? 80 : 64;
+    if (d->lattice.count <= 19 && d->stores_moments && kind == SWEEP_TOWER)
+        return doubles ? 144 : 72;
     if (d->lattice.count <= 19)
         return kind == SWEEP_TOWER ? (doubles ? 192 : 96) : doubles ? 128 : 80;
     if (d->lattice.count <= 27)
@@ -61,7 +63,9 @@ static shape tower(const design *d, const char *name, int steps, int columns, in
                   steps,
                   .columns = columns,
                   .rows = d->lattice.axes == 2 ? 1 : rows,
-                  .least_cells = steps > 1 ? 1 << 20 : 0};
+                  .least_cells = steps == 1                          ? 0
+                                 : steps > 2 && d->lattice.axes == 3 ? 1 << 21
+                                                                     : 1 << 19};
     int ring_bytes =
         ring_first(d, d->lattice.count) * (d->stores_moments ? d->real_bytes : d->value_bytes);
     for (int rim = 1; rim < steps + d->stores_moments; rim++) {
@@ -132,6 +136,7 @@ static const struct {
     {9, POPULATIONS, 0, 0, {4, 120, 1}, {0}},
     {19, MOMENTS, 8, 0, {0}, {1, 32, 7}},
     {19, MOMENTS, 0, PERIODIC, {2, 64, 6}, {1, 32, 7}},
+    {19, MOMENTS, 2, BOUNDED, {1, 32, 9}, {1, 32, 6}},
     {19, MOMENTS, 0, BOUNDED, {2, 32, 10}, {1, 32, 6}},
     {19, POPULATIONS, 8, 0, {2, 32, 7}, {0}},
     {19, POPULATIONS, 4, PERIODIC, {3, 64, 5}, {2, 32, 6}},

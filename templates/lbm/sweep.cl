@@ -49,11 +49,12 @@ KGEN_INLINE tile tile_of_group(const flow *box, uint first_layer, uint layer_cou
     DECLARE_FLOW(IN_PLACE);                                                                    \
     DECLARE_LOCAL;                                                                             \
     const ulong inherited = *source_fault;                                                     \
+    if (inherited)                                                                             \
+        *target_fault = inherited;                                                             \
     const tile own = tile_of_group(&box, first_layer, layer_count, rows_per_group, inherited); \
     if (advance_tile(&box, (__global const stored *)(source), (__global stored *)(target),     \
-                     own PASS_LOCAL) ||                                                        \
-        inherited)                                                                             \
-    *target_fault = inherited ? inherited : mark
+                     own PASS_LOCAL))                                                          \
+    *target_fault = mark
 
 #if IN_PLACE
 /* The shifts are those after the step. */

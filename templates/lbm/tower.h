@@ -154,15 +154,20 @@ KGEN_INLINE void climb(const flow *whole, climber *c, uint turn)
     }
     c->layer[0] = c->ahead.at[LAST_AXIS];
 
-    const flow fresh = forget_addresses(whole, &c->ahead), *box = &fresh;
+    /* A periodic flow in 16 bits has registers to spare, and no instructions. */
+    const bool roomy = HALF_STORAGE && !HAS_BOUNDARIES;
+    const flow fresh = roomy ? *whole : forget_addresses(whole, &c->ahead), *box = &fresh;
     real f[DIRECTIONS];
     if (takes(0))
         first_level(box, c, f);
+    if (MOMENTS && takes(0))
+        load_ahead(box, c);
     if (LEVELS == 2) /* with more, another level's barrier parts a ring's loads from its stores */
         barrier(CLK_LOCAL_MEM_FENCE);
     if (takes(0)) {
         send_on(c, 0, f);
-        load_ahead(box, c); /* once f is out of the registers */
+        if (!MOMENTS) /* these wait until f has left the registers */
+            load_ahead(box, c);
     }
     KGEN_UNROLL
     for (int level = 1; level < LEVELS; level++) {
