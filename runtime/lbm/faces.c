@@ -166,8 +166,7 @@ kgen_status tables_fill_faces(const physics *p, const kgen_lbm_config *config, s
         if (kind == FACE_PRESSURE_OUTLET || kind == FACE_OPEN_OUTLET)
             put(p, t, first, config->outlet_density[face] - 1);
         if (kind == FACE_OPEN_OUTLET)
-            put(p, t, first + 1,
-                outlet_stiffness / p->size[face / 2]);
+            put(p, t, first + 1, outlet_stiffness / p->size[face / 2]);
         if (kind == FACE_INLET)
             TRY(fill_inlet(p, config, held, face, t, starts[face], error));
     }

@@ -45,8 +45,7 @@ static kgen_status shape_create(kgen_lbm_geometry *g, const kgen_lbm_config *con
     if (!name)
         return no_memory_for_boundaries(error);
     char key[160];
-    snprintf(key, sizeof key, "obstacles.%.120s%s", name,
-             o->where ? ".where" : "");
+    snprintf(key, sizeof key, "obstacles.%.120s%s", name, o->where ? ".where" : "");
     if (!o->where) {
         g->has_meshes = true;
         return mesh_create(key, o, g->physics.axes, &g->shapes[index].mesh, error);

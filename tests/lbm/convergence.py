@@ -72,7 +72,8 @@ FLOWS = {"poiseuille": poiseuille, "shear_wave": shear_wave}
 
 
 def kgen(*arguments):
-    done = subprocess.run([KGEN, *arguments], env=environment(), capture_output=True, text=True)
+    command = KGEN, *arguments
+    done = subprocess.run(command, env=environment(), capture_output=True, text=True, check=False)
     if done.returncode:
         raise RuntimeError(f"kgen {' '.join(map(str, arguments))}\n{done.stderr}")
     return done.stdout

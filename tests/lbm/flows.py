@@ -1,7 +1,6 @@
 """Small cases that the tests of results, checkpoints and ranks share, to share their kernels."""
 
 import csv
-import signal
 import subprocess
 import time
 from pathlib import Path
@@ -96,14 +95,13 @@ class FlowTest(KgenTest):
 
     def start(self, command):
         process = subprocess.Popen(
-            command,
+            ["env", "--default-signal=INT", *command],  # a shell's background job ignores it
             cwd=self.folder,
             env=environment({"POCL_MAX_PTHREAD_COUNT": "1"}),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         self.addCleanup(process.communicate)
         self.addCleanup(process.terminate)

@@ -1,11 +1,9 @@
 """Every kind of face on every side, against the oracle and stored digests; and outlets."""
 
-import os
-
 import numpy as np
 from boxes import STORED
 
-from harness import SOURCE, KgenTest, device_names, main
+from harness import SOURCE, THOROUGH, KgenTest, device_names, main
 
 FIXTURES = SOURCE / "tests/lbm/fixtures"
 
@@ -31,7 +29,7 @@ class Boundaries(KgenTest):
     def test_each_box_is_right_and_keeps_its_digests(self):
         """To save compiling, the deep boxes take turns on the simulators."""
         simulators = device_names("simulator")
-        slow = [] if os.environ.get("KGEN_EVERY_DEVICE") else device_names("simulator", "cpu")
+        slow = [] if THOROUGH else device_names("simulator", "cpu")
         for turn, (name, text) in enumerate(STORED.items()):
             with self.subTest(name):
                 devices = [

@@ -277,8 +277,8 @@ static void a_slab_has_its_part_of_the_whole(void **state)
 {
     (void)state;
     add_cube(-3.2, 9.7, 2, false);
-    const kgen_lbm_obstacle obstacles[] = {
-        heap_obstacle(), {"ball", .where = "(x-9)^2 + (y-9)^2 + (z-29)^2 - 70"}};
+    const kgen_lbm_obstacle obstacles[] = {heap_obstacle(),
+                                           {"ball", .where = "(x-9)^2 + (y-9)^2 + (z-29)^2 - 70"}};
     physics p = box_of(3);
     memcpy(p.faces, (int[]){FACE_INLET, FACE_WALL, FACE_SLIP, FACE_WALL}, 4 * sizeof(int));
     tables whole = build(&p, obstacles, 2, (slab){.own = N});

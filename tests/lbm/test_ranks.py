@@ -13,8 +13,8 @@ from flows import ENDLESS, FlowTest, physical, settings
 from harness import BUILD, KGEN, main
 
 # Shared memory alone, since looking for networks takes a second. Ranks may outnumber the cores.
-MPIRUN = "mpirun --allow-run-as-root --oversubscribe --mca pml ob1 --mca btl self,vader".split()
-MPIRUN += "--mca odls_base_sigkill_timeout 0".split()
+MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "pml", "ob1"]
+MPIRUN += ["--mca", "btl", "self,vader", "--mca", "odls_base_sigkill_timeout", "0"]
 HAS_MPI = shutil.which("mpirun") and (BUILD / "lib/kgen/mpi.so").exists()
 
 

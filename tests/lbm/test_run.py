@@ -118,7 +118,8 @@ class Run(KgenTest):
     def test_a_grid_that_is_too_large_gives_bytes_and_no_rate(self):
         for command in "run", "bench":
             result = self.kgen(command, "lbm", "--set", "size=[1e6, 1e6]", status=1)
-            self.assertRegex(result.stderr, r"needs 72000000000016 bytes, but .* has \d+ available")
+            needs = "needs 36000000000016 bytes even in place"
+            self.assertRegex(result.stderr, rf"{needs}, but .* has \d+ available")
             self.assertNotIn("MLUPS", result.stdout)
 
     def test_a_bundle_takes_run_time_keys_only(self):

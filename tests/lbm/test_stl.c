@@ -13,8 +13,9 @@
 
 #include <cmocka.h>
 
-#define FACET \
-    "facet normal 0 0 1\nouter loop\nvertex 1 2 3\nvertex 4.5 5 6\nvertex 7 8 0.1\nendloop\nendfacet\n"
+#define FACET                                                                   \
+    "facet normal 0 0 1\nouter loop\nvertex 1 2 3\nvertex 4.5 5 6\nvertex 7 8 " \
+    "0.1\nendloop\nendfacet\n"
 
 static const float corners[9] = {1, 2, 3, 4.5f, 5, 6, 7, 8, 0.1f};
 
@@ -44,7 +45,8 @@ static void text_is_read_as_it_is_saved(void **state)
     static const char *const texts[] = {
         "solid\n" FACET FACET "endsolid",
         "\xef\xbb\xbf\n\n solid a facet, Ø 3\n" FACET FACET "endsolid a facet\n\x1a",
-        "solid a\n" FACET "endsolid a\n\xef\xbb\xbfsolid b\n" FACET "end solid b\nsolid\nendsolid\n",
+        "solid a\n" FACET "endsolid a\n\xef\xbb\xbfsolid b\n" FACET
+        "end solid b\nsolid\nendsolid\n",
         "solid one line facet normal nan -1.#IND 0 outer loop vertex 1 2 3 vertex 4,5 +5. 6e0 "
         "vertex 7\t8 1.0E-001 end loop end facet " FACET "endsolid"};
     for (size_t k = 0; k < COUNT_OF(texts); k++)

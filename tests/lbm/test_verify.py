@@ -36,7 +36,7 @@ SHAPES = {
 
 # What is wrong, the text before and after, and a case that must notice.
 FAULTS = [
-    ("a weight", b"fma(0.33333334f, omega_odd", b"fma(0.3337f, omega_odd", "oracle 63x65"),
+    ("a weight", b"rates[5] = 0.33333334f", b"rates[5] = 0.3337f", "oracle 63x65"),
     ("a neighbour", b"CX[DIRECTIONS] = {0, 1,", b"CX[DIRECTIONS] = {0, -1,", "oracle 63x65"),
     ("a neighbour in a deep sweep", b"(int)lane - CX[i]]", b"(int)lane + CX[i]]", "schedules"),
 ]

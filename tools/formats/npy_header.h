@@ -26,7 +26,7 @@ typedef struct {
     bool fortran_order;
     size_t rank;
     uint64_t shape[NPY_KEPT_DIMENSIONS]; /* the first few; 1 where there is none */
-    uint64_t element_count; /* of all dimensions; UINT64_MAX if that overflows */
+    uint64_t element_count;              /* of all dimensions; UINT64_MAX if that overflows */
     size_t data_offset;
 } npy_header;
 

@@ -16,8 +16,7 @@ static const char *box_text(job *j, const double *low, const double *high, int a
     return text;
 }
 
-static void warn_of_place(job *j, const kgen_lbm_config *config, int axes,
-                          const kgen_lbm_survey *s)
+static void warn_of_place(job *j, const kgen_lbm_config *config, int axes, const kgen_lbm_survey *s)
 {
     double origin[3] = {0}, size[3] = {0};
     bool outside = false, encloses = true;

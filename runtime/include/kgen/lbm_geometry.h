@@ -30,9 +30,9 @@ KGEN_API kgen_status kgen_lbm_geometry_layer(kgen_lbm_geometry *geometry, uint32
 
 /* What may be wrong with an obstacle. */
 typedef struct kgen_lbm_survey {
-    const char *name; /* lives as long as the geometry */
+    const char *name;       /* lives as long as the geometry */
     bool holds_a_cell;      /* whether or not an earlier obstacle holds it too */
-    bool is_mesh; /* if not, the rest is 0 */
+    bool is_mesh;           /* if not, the rest is 0 */
     double low[3], high[3]; /* the mesh's bounds */
     uint64_t open_edges;    /* round its holes, which are closed with fans of triangles */
     double thin_share;      /* of its area, where the far side is less than a cell away */
