@@ -14,6 +14,7 @@ SIMULATOR = "sim:sm_90"
 DIGESTS = {
     ("rpn", "opcode examples"): "a7f7094742fbc16b",
     ("rpn", "opcode edge values"): "706e58727253d72c",
+    ("rpn", "opcode drawn values"): "0a7985abb1b9c2b4",
     ("rpn", "machine errors"): "d21f706dccf747bb",
     ("rpn", "drop-in entry points"): "8b222fcb8ad9e0c5",
     ("rpn", "compiled programs"): "8f7f64be29e4201f",
@@ -24,6 +25,7 @@ DIGESTS = {
     ("rpn-k3d", "kernels and folding agree"): "93c7f6da5fccbde6",
     ("rpn-faults", "opcode examples"): "0465c651ee36d278",
     ("rpn-faults", "opcode edge values"): "3d6a6bf4a66485cb",
+    ("rpn-faults", "opcode drawn values"): "e912d632f7402800",
     ("rpn-faults", "machine errors"): "daf04c298438bab6",
     ("rpn-faults", "drop-in entry points"): "f1bf72e1fc6fd1ff",
     ("rpn-faults", "compiled programs"): "54b6788fa6cca050",
@@ -49,7 +51,7 @@ class Verify(harness.KgenTest):
 
     def test_a_bundle_of_the_first_release_still_runs(self):
         report = self.kgen_json("verify", FIXTURES / "small-1.kgb", "--device", SIMULATOR)
-        self.assertEqual([r["status"] for r in report["results"]], ["pass"] * 6)
+        self.assertEqual([r["status"] for r in report["results"]], ["pass"] * 7)
 
     def test_planted_faults_are_found(self):
         faults = {

@@ -11,12 +11,14 @@ BUNDLE = BUILT / "population.kgb"
 FIXTURES = Path(__file__).parent / "fixtures"
 SIMULATOR = "sim:sm_90"
 
-# What PoCL, both simulators and an H200 give for population.yaml. Users keep such results.
+# What PoCL, both simulators and a GPU give for population.yaml. Users keep such results.
 DIGESTS = {
     "population opcodes": "a60c605f2450663d",
     "population trees": "f54a1fde885e0b7a",
     "population stacks": "5ff325c83d4fa56f",
     "population gradients": "aac5f71dcfc5cc16",
+    "population sweeps": "3c0bad4ceaa77364",
+    "population blocks": "0616bcf12de2a329",
     "population derivatives": "376c0a6ae909141c",
 }
 
@@ -51,7 +53,8 @@ class Population(harness.KgenTest):
         for setting in "keep=[dup]", "keep=[sub, select]":
             arguments = "--set", "kernels=[population]", "--set", setting, "--device", SIMULATOR
             self.write("few.yaml", "family: rpn\n")
-            self.assertEqual(len(own_results(self.kgen_json("verify", "few.yaml", *arguments))), 5)
+            report = self.kgen_json("verify", "few.yaml", *arguments)
+            self.assertEqual(len(own_results(report)), len(DIGESTS))
 
     def test_fast_maths_stays_near(self):
         self.write(

@@ -237,6 +237,44 @@ static bool every_schedule(trial *t, twin *w)
     return ok;
 }
 
+/* Low thresholds, large steps and cells with few segments: in a few rows, many synapses of every
+ * place in a segment are grown, dropped and punished. */
+static bool harsh_lessons(twin *w)
+{
+    enum { ROWS = 10 };
+    uint32_t columns = w->info->columns, k = w->info->active_columns, crowd = least(2 * k, columns);
+    crowd_pool(w, crowd);
+    uint8_t *inputs = JOB_NEW(w->job, uint8_t, (size_t)ROWS *columns);
+    for (uint32_t row = 0; row < ROWS; row++)
+        htm_scatter(inputs + (size_t)row * columns, row % 3 == 2 ? columns : crowd, k, row % 7);
+    return twin_impose(w, 0) &&
+           twin_step_first(w, ROWS, KGEN_HTM_MEMORY_ONLY | KGEN_HTM_PACKED, inputs) &&
+           twin_step_first(w, 3, KGEN_HTM_PACKED, cycle(w, 3, 2, 1, 13)) && twin_compare_states(w);
+}
+
+static bool harsh_rules(trial *t, twin *w)
+{
+    const kgen_manifest *manifest = kgen_bundle_manifest(t->bench->bundle);
+    uint32_t device_class = kgen_device_describe(t->bench->device)->device_class;
+    kgen_htm_config config = w->config;
+    config.activation_threshold = (config.activation_threshold + 1) / 2;
+    config.min_threshold = (config.activation_threshold + 1) / 2;
+    config.max_new_synapse_count = least(3 * config.max_new_synapse_count, 255);
+    config.max_segments_per_cell = 2;
+    config.permanence_decrement = config.predicted_segment_decrement = 0.25;
+    config.syn_perm_inactive_dec = 0.05;
+    for (size_t k = 0; k < manifest->schedule_count; k++) {
+        config.schedule = &manifest->schedules[k];
+        if (!(config.schedule->suits & device_class) ||
+            !kgen_program_fits(t->bench->program, config.schedule))
+            continue;
+        twin_close(w);
+        if (!twin_open(w, t->job, t->bench, &config) || !harsh_lessons(w))
+            return false;
+    }
+    return true;
+}
+
 static bool check_plan(trial *t, kgen_htm_launch_plan plan, kgen_htm_launch_mode mode,
                        uint32_t groups)
 {
@@ -422,6 +460,7 @@ static const verify_case cases[] = {
     CASE("borrowed pointers", NULL, borrowed_pointers),
     CASE("save and resume", NULL, save_and_resume),
     CASE("full pool, every schedule", NULL, every_schedule),
+    CASE("harsh rules, every schedule", NULL, harsh_rules),
     CASE("fused: k sorted winners", has_fixed_count, sorted_winners, TWO_GROUPS),
     CASE("fused: thresholds converge", has_thresholds, thresholds_converge, TWO_GROUPS),
     CASE("fused: anomaly decays", is_unboosted, anomaly_decays, TWO_GROUPS),

@@ -2,7 +2,8 @@ add_library(kgen_tools_lbm STATIC bench.c exact.c fields.c forces.c laws.c oracl
 target_link_libraries(kgen_tools_lbm PUBLIC kgen::lbm kgen_gen_lbm kgen_bench kgen_formats
                                             kgen_verify)
 target_sources(kgen_tools_lbm PRIVATE oracle_collide.c)
-target_sources(kgen_tools_lbm PRIVATE obstacle_warnings.c oracle_shapes.c verify_random.c)
+target_sources(kgen_tools_lbm PRIVATE obstacle_warnings.c oracle_shapes.c verify_random.c
+                                      verify_whole_grid.c)
 target_sources(kgen_tools_lbm PRIVATE case.c dry_run.c initial.c regime.c)
 target_sources(kgen_tools_lbm PRIVATE cells.c checkpoint.c identity.c outputs.c pictures.c probes.c
                                       records.c series.c simulation.c stencil.c survey.c)

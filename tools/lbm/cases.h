@@ -7,6 +7,7 @@
 #include "tools/verify/suite.h"
 
 #define LBM_DROP_IN "lbm_collide_stream_simple"
+#define LBM_FROM_FIELDS "lbm_from_fields"
 
 /* The data of a case. */
 typedef struct {
@@ -39,6 +40,9 @@ bool check_oracle(trial *t, const void *data);
 bool check_loads(trial *t, const void *data);
 bool check_random(trial *t, const void *data);
 bool check_schedules(trial *t, const void *data);
+bool check_resumption(trial *t, const void *data);
 bool check_drop_in(trial *t, const void *data);
+
+bool check_whole_grid(trial *t, const void *data);
 
 #endif

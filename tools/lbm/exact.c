@@ -250,6 +250,62 @@ bool check_schedules(trial *t, const void *data)
     return true;
 }
 
+/* Takes the state of `saved` after steps of its own, and goes on as observe() does. */
+static bool resume(trial *t, const experiment *e, const outcome *saved, uint64_t steps,
+                   outcome *end, double *energy)
+{
+    kgen_error error;
+    *end = (outcome){0};
+    kgen_lbm *flow = lbm_start(t->job, t->bench, &e->config, &e->start);
+    if (!flow)
+        return false;
+    bool failed = kgen_lbm_step(flow, 3, &error) ||
+                  kgen_lbm_write_state(flow, 0, saved->info.layers, saved->state, &error) ||
+                  kgen_lbm_restart(flow, 0, &error) || observe(t->job, flow, steps, end, &error) ||
+                  kgen_lbm_read_energy(flow, energy, &error);
+    kgen_lbm_destroy(flow);
+    if (failed)
+        fail_runtime(t->job, &error);
+    return !failed;
+}
+
+/* A lane's sum has a rounding for each of its cells. */
+static bool energy_agrees(job *j, const outcome *end, double energy)
+{
+    const fields *f = &end->fields;
+    double expected = 0;
+    for (size_t k = 0; k < f->axes * f->cells; k++) {
+        double u = number_at(end, end->velocity, k);
+        expected += number_at(end, end->density, k / f->axes) * u * u / 2;
+    }
+    size_t roundings = 3 + (f->axes == 2 ? f->nx / 32 + 1 : f->ny);
+    double unit = end->info.real_bytes == sizeof(double) ? 0x1p-52 * (double)f->cells : 0x1p-23;
+    return fabs(energy - expected) <= (double)roundings * unit * expected ||
+           fail_run(j, "the kinetic energy is %.15g, but the fields give %.15g", energy, expected);
+}
+
+bool check_resumption(trial *t, const void *data)
+{
+    experiment e;
+    outcome saved, whole, found;
+    if (!prepare(t, data, 1 << 22, &e))
+        return t->skipped != NULL;
+    e.config.schedule = lbm_single_steps(t->bench->bundle);
+    if (!simulate(t, &e, 2, &saved) || !simulate(t, &e, 5, &whole))
+        return false;
+    t->judge = "a flow that was not interrupted, and the sum over its fields";
+    const kgen_manifest *manifest = kgen_bundle_manifest(t->bench->bundle);
+    for (size_t k = 0; k < manifest->schedule_count; k++)
+        if (lbm_streams_in_place(&manifest->schedules[k]))
+            e.config.schedule = &manifest->schedules[k]; /* whose state has slid */
+    double energy = 0;
+    if (!resume(t, &e, &saved, 3, &found, &energy))
+        return false;
+    digest_add_bytes(&t->digest, "energy", 0, &energy, sizeof energy);
+    return same_bits(t->job, &found, &whole, e.config.schedule->name) &&
+           energy_agrees(t->job, &found, energy);
+}
+
 /* One step of the drop-in kernel, launched as its host programs do. */
 static kgen_status drop_in_step(const workbench *bench, const oracle *o, float *populations,
                                 size_t bytes, kgen_buffer *buffers[2], kgen_error *error)

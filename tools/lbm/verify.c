@@ -37,13 +37,23 @@ static bool takes_any_volume(const kgen_bundle *bundle)
     return takes_any_size(bundle) && is_deep(bundle);
 }
 
-static bool has_drop_in(const kgen_bundle *bundle)
+static bool has_kernel(const kgen_bundle *bundle, const char *name)
 {
     const kgen_manifest *manifest = kgen_bundle_manifest(bundle);
     for (size_t k = 0; k < manifest->kernel_count; k++)
-        if (strcmp(manifest->kernels[k].name, LBM_DROP_IN) == 0)
+        if (strcmp(manifest->kernels[k].name, name) == 0)
             return true;
     return false;
+}
+
+static bool has_drop_in(const kgen_bundle *bundle)
+{
+    return has_kernel(bundle, LBM_DROP_IN);
+}
+
+static bool has_whole_grid(const kgen_bundle *bundle)
+{
+    return has_kernel(bundle, LBM_FROM_FIELDS);
 }
 
 static double clamp(double value, double most)
@@ -162,6 +172,10 @@ static const verify_case cases[] = {
     CASE("schedules 5x2", takes_any_area, check_schedules, .size = {5, 2}, .shapes = 1),
     CASE("schedules 1x1x1", takes_any_volume, check_schedules, .size = {1, 1, 1}),
     CASE("schedules 5x3x2", takes_any_volume, check_schedules, .size = {5, 3, 2}, .shapes = 1),
+    CASE("state and energy", NULL, check_resumption, .size = {71, 5, 3}, .own_size = true,
+         .shapes = 2),
+    CASE("whole-grid kernels", has_whole_grid, check_whole_grid, .size = {37, 11},
+         .own_size = true),
     CASE("drop-in", has_drop_in, check_drop_in, .size = {63, 17}),
 };
 

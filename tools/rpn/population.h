@@ -15,6 +15,8 @@ bool population_check_trees(trial *t, const void *data);
 bool population_check_stacks(trial *t, const void *data);
 bool population_check_gradients(trial *t, const void *data);
 bool population_check_derivatives(trial *t, const void *data);
+bool population_check_sweeps(trial *t, const void *data);
+bool population_check_blocks(trial *t, const void *data);
 bool population_check_random(trial *t, const void *data);
 
 enum { POPULATION_RANDOM_PROGRAMS = 10 }; /* in a random case */
@@ -29,6 +31,8 @@ void population_write_random(sample *s, size_t spoilt_every);
     {"population trees", population_applies, population_check_trees, NULL},              \
     {"population stacks", population_applies_strictly, population_check_stacks, NULL},   \
     {"population gradients", population_applies, population_check_gradients, NULL},      \
+    {"population sweeps", population_applies_strictly, population_check_sweeps, NULL},   \
+    {"population blocks", population_applies_strictly, population_check_blocks, NULL},   \
     {"population derivatives", population_applies_strictly, population_check_derivatives, NULL}
 /* clang-format on */
 

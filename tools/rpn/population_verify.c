@@ -58,7 +58,7 @@ static void put_applied(sample *s, type_stack *stack, const rpn_opcode *opcode, 
 }
 
 /* Brings the stack to one scalar that depends on all of it, if the table has the means. */
-static void end_with_a_scalar(sample *s, type_stack *stack)
+static void join_into_a_scalar(sample *s, type_stack *stack)
 {
     opcode_set join = sample_opcodes(s, "sub add"), dot = sample_opcodes(s, "dot");
     opcode_set swap = sample_opcodes(s, "swap");
@@ -75,7 +75,6 @@ static void end_with_a_scalar(sample *s, type_stack *stack)
         if (is_below && join.count)
             put_opcode(s, join.items[0]);
     }
-    sample_end_program(s);
 }
 
 static void put_column(sample *s, size_t index)
@@ -113,7 +112,59 @@ static void write_each_opcode(sample *s, void (*put_scalar)(sample *, size_t), r
                type_of(&opcode->pops[stack.depth], any) == RPN_SCALAR)
             put_scalar(s, stack.depth++);
         put_applied(s, &stack, opcode, stack.depth, any);
-        end_with_a_scalar(s, &stack);
+        join_into_a_scalar(s, &stack);
+        sample_end_program(s);
+    }
+}
+
+/* A column times a constant, so that every operand differs by row and has a derivative. */
+static void put_scaled_column(sample *s, size_t index, const rpn_opcode *mul)
+{
+    put_column(s, index);
+    sample_put_constant(s, 1);
+    put_opcode(s, mul);
+}
+
+/* The opcodes of `names` in turn, which the table has. */
+static void put_named(sample *s, const char *names)
+{
+    opcode_set set = sample_opcodes(s, names);
+    for (size_t i = 0; i < set.count; i++)
+        put_opcode(s, set.items[i]);
+}
+
+static bool has_all(const sample *s, const char *names, size_t count)
+{
+    return sample_opcodes(s, names).count == count;
+}
+
+/* A program for every opcode that computes. If the table has the means, its result is squashed, so
+ * that no row makes the loss infinite or drowns the others' derivatives. */
+static void write_sweeps(sample *s)
+{
+    opcode_set mul = sample_opcodes(s, "mul");
+    bool has_vectors = has_all(s, "vec", 1), squashes = has_all(s, "max atan", 2);
+    for (size_t i = 0; mul.count && i < rpn_table_size(s->table); i++) {
+        const rpn_opcode *opcode = rpn_table_at(s->table, i);
+        type_stack stack = {0};
+        if (opcode->kind != RPN_BODY)
+            continue;
+        for (size_t column = i; stack.depth < opcode->pop_count; stack.depth++) {
+            rpn_type type = stack.types[stack.depth] =
+                type_of(&opcode->pops[stack.depth], RPN_SCALAR);
+            if (type == RPN_VECTOR && !has_vectors)
+                break;
+            for (size_t lane = 0; lane < (type == RPN_VECTOR ? RPN_LANES : 1); lane++)
+                put_scaled_column(s, column++, mul.items[0]);
+            put_named(s, type == RPN_VECTOR ? "vec" : "");
+        }
+        put_applied(s, &stack, opcode, stack.depth, RPN_SCALAR);
+        join_into_a_scalar(s, &stack);
+        if (squashes) {
+            sample_put_constant(s, -100);
+            put_named(s, "max atan");
+        }
+        sample_end_program(s);
     }
 }
 
@@ -191,7 +242,8 @@ static void write_stack_programs(sample *s, opcode_set opcodes, size_t spoilt_ev
         }
         if (spoilt_every && s->count % spoilt_every == 0)
             sample_put(s, 2 + (uint32_t)sample_draw(s, 0x50));
-        end_with_a_scalar(s, &stack);
+        join_into_a_scalar(s, &stack);
+        sample_end_program(s);
     }
 }
 
@@ -269,12 +321,12 @@ static bool check_outputs_and_loss(trial *t, sample *s, kgen_rpn_loss loss, scor
     float *outputs = JOB_NEW(j, float, s->count * s->rows), *wanted = JOB_NEW(j, float, s->rows);
     kgen_rpn_fault *faults = JOB_NEW(j, kgen_rpn_fault, s->count);
     kgen_error error;
+    if (!score(s, loss, false, 0, found))
+        return false;
     if (kgen_rpn_population_faults(s->population, (kgen_rpn_sink){.host = faults}, &error) ||
         kgen_rpn_population_outputs(s->population, s->data, (kgen_rpn_sink){.host = outputs},
                                     &error))
         return fail_runtime(j, &error);
-    if (!score(s, loss, false, 0, found))
-        return false;
     for (size_t p = 0; p < s->count; p++) {
         bool is_sound;
         size_t row;
@@ -403,6 +455,70 @@ bool population_check_derivatives(trial *t, const void *data)
 }
 
 /* The host has no exact judge of gradients where functions jump, so only their digest counts. */
+static bool check_with_gradients(trial *t, sample *s, kgen_rpn_loss loss, size_t piece)
+{
+    scores found, again;
+    if (!load(t, s, KGEN_RPN_POSTFIX) || !check_outputs_and_loss(t, s, loss, &found) ||
+        !score(s, loss, true, piece, &again))
+        return false;
+    digest_add_f32(&t->digest, "gradients", 0, again.gradients, s->count * s->most_constants);
+    return check_same(s, &found, &again, "with gradients");
+}
+
+static void draw_columns(trial *t, sample *s, float largest)
+{
+    for (size_t i = 0; i < SAMPLE_COLUMNS * s->rows; i++) {
+        float value = rpn_draw_value(t);
+        s->columns[i / s->rows][i % s->rows] = fabsf(value) > largest ? 1 / value : value;
+    }
+}
+
+/* A whole block, since the interpreter has a copy of many opcodes for each of a work-item's rows.
+ * Large angles take other code than small ones. */
+bool population_check_sweeps(trial *t, const void *data)
+{
+    (void)data;
+    static const float largest[] = {2, 100, INFINITY};
+    bool ok = true;
+    for (size_t i = 0; ok && i < COUNT_OF(largest); i++) {
+        sample s = {
+            .job = t->job, .seed = 7 + i, .rows = 512, .room = RPN_MOST_OPCODES, .width = 128};
+        ok = sample_open(&s, t->bench->bundle);
+        if (ok) {
+            draw_columns(t, &s, largest[i]);
+            write_sweeps(&s);
+        }
+        ok = ok && (s.count == 0 || check_with_gradients(t, &s, KGEN_RPN_MAE, 0));
+        t->skipped = s.count ? NULL : "the table has no mul";
+        sample_close(&s);
+    }
+    return ok;
+}
+
+/* Whole blocks again, for each place of an operand; then more blocks than one round of a sum. */
+bool population_check_blocks(trial *t, const void *data)
+{
+    (void)data;
+    sample trees = {.job = t->job, .seed = 10, .rows = 512, .room = 24, .width = 70};
+    sample stacks = {.job = t->job, .seed = 11, .rows = 512, .room = 24, .width = 160};
+    sample tall = {.job = t->job, .seed = 12, .rows = 9 * 512 + 5, .room = 3, .width = 24};
+    const kgen_bundle *bundle = t->bench->bundle;
+    bool ok =
+        sample_open(&trees, bundle) && sample_open(&stacks, bundle) && sample_open(&tall, bundle);
+    if (ok) {
+        write_trees(&trees, "neg tanh", "add sub sub mul max");
+        write_stack_programs(&stacks, sample_opcodes(&stacks, SMOOTH_STACK_OPCODES), 0);
+        write_trees(&tall, "", "add sub mul");
+    }
+    ok = ok && check_with_gradients(t, &trees, KGEN_RPN_MSE, 0) &&
+         check_with_gradients(t, &stacks, KGEN_RPN_MAE, 0) &&
+         check_with_gradients(t, &tall, KGEN_RPN_MSE, 0);
+    sample_close(&trees);
+    sample_close(&stacks);
+    sample_close(&tall);
+    return ok;
+}
+
 bool population_check_random(trial *t, const void *data)
 {
     (void)data;
@@ -415,7 +531,7 @@ bool population_check_random(trial *t, const void *data)
         s.columns[i / s.rows][i % s.rows] = rpn_draw_value(t);
     if (ok)
         population_write_random(&s, 7);
-    scores found = {0}, again;
+    scores found, again;
     ok = ok && load(t, &s, KGEN_RPN_POSTFIX) && check_outputs_and_loss(t, &s, loss, &found);
     if (ok && !is_wild) {
         ok = score(&s, loss, true, draw_size(t, 700), &again) &&

@@ -35,6 +35,7 @@ static bool has_faults(const kgen_bundle *bundle)
 static const verify_case cases[] = {
     {"opcode examples", has_machine, rpn_check_examples, NULL},
     {"opcode edge values", has_machine, rpn_check_edges, NULL},
+    {"opcode drawn values", has_strict_machine, rpn_check_drawn_values, NULL},
     {"machine errors", has_machine, rpn_check_errors, NULL},
     {"drop-in entry points", has_machine, rpn_check_entry_points, NULL},
     {"compiled programs", has_programs, rpn_check_compiled, NULL},

@@ -84,6 +84,7 @@ rpn_table *machine_table(trial *t);
 
 bool rpn_check_examples(trial *t, const void *data);
 bool rpn_check_edges(trial *t, const void *data);
+bool rpn_check_drawn_values(trial *t, const void *data);
 bool rpn_check_errors(trial *t, const void *data);
 bool rpn_check_entry_points(trial *t, const void *data);
 bool rpn_check_compiled(trial *t, const void *data);

@@ -196,6 +196,71 @@ bool rpn_check_edges(trial *t, const void *data)
     return ok;
 }
 
+/* Drawn values ------------------------------------------------------------------------------- */
+
+/* Programs that wait for the machine, with what folding made of each. */
+typedef struct {
+    machine_batch batch;
+    rpn_outcome *folded;
+    const char **texts;
+} folded_batch;
+
+static void add_folded(folded_batch *b, const rpn_table *table, const rpn_program *program)
+{
+    job *j = b->batch.job;
+    rpn_outcome outcome;
+    if (!rpn_fold(table, program, &outcome, &(ir_syntax_error){0}))
+        return; /* it leaves more values than an outcome holds */
+    size_t outcomes = b->batch.count, texts = b->batch.count;
+    JOB_APPEND(j, b->folded, outcomes, outcome);
+    JOB_APPEND(j, b->texts, texts, rpn_program_text(j, table, program));
+    machine_batch_add(&b->batch, table, program);
+}
+
+static bool check_folded(trial *t, folded_batch *b)
+{
+    job *j = t->job;
+    t->judge = "constant folding";
+    if (!b->folded) {
+        t->skipped = "the table has too few opcodes";
+        return true;
+    }
+    bool ok = machine_batch_run(t, &b->batch);
+    for (size_t i = 0; ok && i < b->batch.count; i++) {
+        rpn_outcome found = machine_outcome(&b->batch.states[i]);
+        ok = b->batch.states[i].error == KGEN_RPN_OVERFLOW ||
+             rpn_same_outcome(&found, &b->folded[i], false) ||
+             fail_run(j, "'%s' gives '%s' on the machine, but '%s' when folded", b->texts[i],
+                      rpn_outcome_text(j, &found), rpn_outcome_text(j, &b->folded[i]));
+    }
+    return ok;
+}
+
+/* Between the edge values lie ranges for which a function has code of its own. */
+bool rpn_check_drawn_values(trial *t, const void *data)
+{
+    (void)data;
+    enum { DRAWS = 64 };
+    rpn_table *table = machine_table(t);
+    folded_batch b = {.batch.job = t->job};
+    attempt a = {.trial = t, .table = table, .row = RPN_EDGE_ROWS};
+    bool ok = table;
+    for (size_t i = 0; ok && i < DRAWS * rpn_table_size(table); i++) {
+        a.opcode = rpn_table_at(table, i / DRAWS);
+        if (a.opcode->kind != RPN_BODY)
+            continue;
+        ok = write_program(&a);
+        for (rpn_token *at = a.program.tokens; ok && at->kind != RPN_TOKEN_OPCODE; at++)
+            for (size_t lane = 0; lane < (at->kind == RPN_TOKEN_VECTOR ? RPN_LANES : 1); lane++)
+                at->value[lane] = rpn_draw_value(t);
+        if (ok)
+            add_folded(&b, table, &a.program);
+    }
+    rpn_program_free(&a.program);
+    rpn_table_destroy(table);
+    return ok && check_folded(t, &b);
+}
+
 /* Random programs ---------------------------------------------------------------------------- */
 
 /* One of a population's programs, with a number in place of each column. */
@@ -228,37 +293,21 @@ static bool write_with_numbers(trial *t, const sample *s, size_t index, const rp
 bool rpn_check_random_programs(trial *t, const void *data)
 {
     (void)data;
-    enum { ROOM = POPULATION_RANDOM_PROGRAMS, WIDTH = 1024 };
-    job *j = t->job;
-    t->judge = "constant folding";
-    sample s = {.job = j, .seed = draw_word(t), .room = ROOM, .width = WIDTH};
+    sample s = {
+        .job = t->job, .seed = draw_word(t), .room = POPULATION_RANDOM_PROGRAMS, .width = 1024};
     rpn_table *table = machine_table(t);
-    machine_batch batch = {.job = j};
+    folded_batch b = {.batch.job = t->job};
     rpn_program program = {0};
-    rpn_outcome folded[ROOM];
-    const char *texts[ROOM] = {0};
     bool ok = table && sample_open(&s, t->bench->bundle);
     if (ok)
         population_write_random(&s, 0);
     for (size_t i = 0; ok && i < s.count; i++) {
         ok = write_with_numbers(t, &s, i, table, &program);
-        /* Without the opcodes that join them, a program may leave more than an outcome holds. */
-        if (ok && rpn_fold(table, &program, &folded[batch.count], &(ir_syntax_error){0})) {
-            texts[batch.count] = rpn_program_text(j, table, &program);
-            machine_batch_add(&batch, table, &program);
-        }
+        if (ok)
+            add_folded(&b, table, &program);
     }
-    ok = ok && machine_batch_run(t, &batch);
-    for (size_t i = 0; ok && i < batch.count; i++) {
-        rpn_outcome found = machine_outcome(&batch.states[i]);
-        ok = batch.states[i].error == KGEN_RPN_OVERFLOW ||
-             rpn_same_outcome(&found, &folded[i], false) ||
-             fail_run(j, "'%s' gives '%s' on the machine, but '%s' when folded", texts[i],
-                      rpn_outcome_text(j, &found), rpn_outcome_text(j, &folded[i]));
-    }
-    t->skipped = batch.count ? NULL : "none of the programs is sound";
     rpn_program_free(&program);
     rpn_table_destroy(table);
     sample_close(&s);
-    return ok;
+    return ok && check_folded(t, &b);
 }
