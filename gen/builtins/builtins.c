@@ -170,6 +170,13 @@ static bool declares_function(const place *p, source_token name)
     return p->depth == 0 && !p->in_initialiser && follows_type && precedes_parenthesis(name);
 }
 
+/* Or C's name for it, such as expf: NVIDIA's OpenCL takes any function of that name for C's own. */
+static bool names_builtin(const vocabulary *names, source_token t)
+{
+    return has_word(names, t.text, t.length) ||
+           (t.text[t.length - 1] == 'f' && has_word(names, t.text, t.length - 1));
+}
+
 const char *builtins_mark_own(job *j, const char *source)
 {
     size_t count;
@@ -186,7 +193,7 @@ const char *builtins_mark_own(job *j, const char *source)
     for (source_token t = {.text = source}; source_token_next(&t);) {
         if (t.in_directive)
             continue;
-        if (declares_function(&p, t) && has_word(&names, t.text, t.length)) {
+        if (declares_function(&p, t) && names_builtin(&names, t)) {
             const bool is_kernel =
                 p.in_kernel && (source_token_is(p.previous, "void") || *p.previous.text == ')');
             fwrite(copied, 1, (size_t)(t.text - copied), out);

@@ -31,6 +31,11 @@ static float mix(float x, float y, float part)
     return x + y + part;
 }
 
+float expf(float x)
+{
+    return exp(x) + 1;
+}
+
 __constant float sign = -2.0f, floor = 0.0f, step = 7.0f;
 typedef float2 length;
 enum { ceil, trunc = 1 };
@@ -43,7 +48,7 @@ __kernel void dot(__global float *out, float step, span b)
     const length v = (float2)(3.0f, 4.0f);
     const float length = length(v), min = min(step, 9.0f);
     const span a = {length, step};
-    out[0] = dot(v, v);
+    out[0] = dot(v, v) + expf(0.0f);
     out[1] = distance(a, b);
     out[2] = mix(1.0f, 2.0f, min);
     out[3] = mix(v, 3 * v, 0.5f).y;

@@ -88,7 +88,7 @@ class Sources(harness.KgenTest):
         self.verify("groups.cl", [8, 4], kernels)
 
     def test_a_source_may_use_the_names_itself(self):
-        out = self.output(np.float32([25, 7, 3.25, 8, 21, -3.5, 8, 15.5]))
+        out = self.output(np.float32([27, 7, 3.25, 8, 21, -3.5, 8, 15.5]))
         arguments = {"out": out, "step": 0.25, "b": {"length": 12, "step": 0}}
         self.verify("names.cl", [1], {"dot": arguments}, constants={"WIDTH": 2})
 
