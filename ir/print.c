@@ -5,6 +5,7 @@
 #include "ir/literal.h"
 #include "ir/names.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -153,6 +154,35 @@ static bool is_negated_variable(const printer *p, const ir_node *node)
            !p->phrases[node->operands[0]].is_compound;
 }
 
+/* Whether it is a constant power of two, and its reciprocal a normal number. */
+static bool has_exact_reciprocal(const ir_node *node, ir_scalar *reciprocal)
+{
+    if (node->operation != OP_CONSTANT || (node->type != IR_F32 && node->type != IR_F64))
+        return false;
+    const double divisor = node->type == IR_F32 ? node->constant.f32 : node->constant.f64;
+    if (!isnormal(divisor) || fabs(frexp(divisor, &(int){0})) != 0.5)
+        return false;
+    if (node->type == IR_F32) {
+        reciprocal->f32 = 1 / node->constant.f32;
+        return isnormal(reciprocal->f32);
+    }
+    reciprocal->f64 = 1 / divisor;
+    return isnormal(reciprocal->f64);
+}
+
+/* Makes "x * 0.25f" of "x / 4.0f". NVIDIA's OpenCL would do so itself, and then fuse the product
+ * with a sum. The text has room for another literal. */
+static void multiply_by_reciprocal(const printer *p, const ir_node *node, char *text)
+{
+    ir_scalar reciprocal;
+    if (node->operation != OP_DIV ||
+        !has_exact_reciprocal(&p->b->nodes[node->operands[1]], &reciprocal))
+        return;
+    char *sign = strrchr(text, '/');
+    *sign = '*';
+    ir_format_literal(node->type, reciprocal, sign + strlen("* "));
+}
+
 static bool print_operation(printer *p, ir_value value)
 {
     const ir_node *node = &p->b->nodes[value];
@@ -163,10 +193,11 @@ static bool print_operation(printer *p, ir_value value)
         if (!declare(p, longest))
             return false;
     }
-    char *text = calloc(expand(p, node, NULL) + 1, 1);
+    char *text = calloc(expand(p, node, NULL) + LITERAL_BYTES, 1);
     if (!text)
         return false;
     expand(p, node, text);
+    multiply_by_reciprocal(p, node, text);
     const bool is_compound = !is_negated_variable(p, node);
     p->phrases[value] = (phrase){text, ir_forms[node->form].precedence, is_compound};
     return node->name || (is_compound && p->uses[value] > 1) ? declare(p, value) : true;
