@@ -158,17 +158,15 @@ KGEN_INLINE void climb(const flow *whole, climber *c, uint turn)
     const bool roomy = HALF_STORAGE && !HAS_BOUNDARIES;
     const flow fresh = roomy ? *whole : forget_addresses(whole, &c->ahead), *box = &fresh;
     real f[DIRECTIONS];
-    if (takes(0))
-        first_level(box, c, f);
-    if (MOMENTS && takes(0))
+    first_level(box, c, f);
+    if (MOMENTS)
         load_ahead(box, c);
     if (LEVELS == 2) /* with more, another level's barrier parts a ring's loads from its stores */
         barrier(CLK_LOCAL_MEM_FENCE);
-    if (takes(0)) {
+    if (takes(0))
         send_on(c, 0, f);
-        if (!MOMENTS) /* these wait until f has left the registers */
-            load_ahead(box, c);
-    }
+    if (!MOMENTS) /* these wait until f has left the registers */
+        load_ahead(box, c);
     KGEN_UNROLL
     for (int level = 1; level < LEVELS; level++) {
         barrier(CLK_LOCAL_MEM_FENCE);
@@ -191,7 +189,10 @@ KGEN_INLINE uint cell_of_seat(int axis, uint at, uint n)
 KGEN_INLINE bool advance_tile(const flow *box, __global const stored *source,
                               __global stored *target, tile own, __local sent *rings)
 {
-    climber c = {source, target, rings, seat_of((int)get_local_id(0))};
+    /* Spare work-items shadow the last one. Left idle, they would wipe the others' loads on PoCL 5.
+     */
+    const int item = min((int)get_local_id(0), CELLS(RIM(0)) - 1);
+    climber c = {source, target, rings, seat_of(item)};
     c.delivers = takes(LEVELS - 1);
     KGEN_UNROLL
     for (int axis = 0; axis < LAST_AXIS; axis++) {
@@ -204,8 +205,7 @@ KGEN_INLINE bool advance_tile(const flow *box, __global const stored *source,
             CLOSED_FACES & FACES_OF(axis) && (corner <= RIM(0) || corner + span + RIM(0) >= n);
     }
     c.ahead.at[LAST_AXIS] = wrap_back(own.corner.at[LAST_AXIS], RIM(0), box->size[LAST_AXIS]);
-    if (takes(0))
-        load_ahead(box, &c);
+    load_ahead(box, &c);
     /* A tower of no layers delivers nothing, but a way round the loop would upset PoCL. */
     uint turn = 0;
     do
