@@ -1,0 +1,2 @@
+kgen_add_python_test(docs test_docs.py)
+set_tests_properties(docs PROPERTIES LABELS long)
