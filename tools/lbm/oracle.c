@@ -7,11 +7,12 @@
 
 /* Inlets ------------------------------------------------------------------------------------- */
 
-/* Each component is linear in every coordinate, with factors so short that f32 is exact. */
-static double inlet_offset(int face, int component)
+/* Each component is linear in every coordinate, with factors so short that f32 is exact. A thin box
+ * is filled more slowly, or its density would leave the range that the tolerances are for. */
+static double inlet_offset(const uint32_t *size, int face, int component)
 {
     if (component == face / 2)
-        return (face % 2 ? -1 : 1) * (8.0 + face) / 256;
+        return (face % 2 ? -1 : 1) * (8.0 + face) / (size[component] < 4 ? 1024 : 256);
     return (component + face - 3.0) / 256;
 }
 
@@ -26,7 +27,7 @@ void oracle_set_inlets(job *j, int axes, kgen_lbm_config *config)
 {
     for (int face = 0; face < 2 * axes; face++)
         for (int component = 0; component < axes; component++) {
-            const char *text = job_format(j, "%.17g", inlet_offset(face, component));
+            const char *text = job_format(j, "%.17g", inlet_offset(config->size, face, component));
             for (int axis = 0; axis < axes; axis++)
                 text = job_format(j, "%s + (%.17g) * %c", text,
                                   inlet_slope(config->size, face, component, axis), "xyz"[axis]);
@@ -206,7 +207,7 @@ static double from_inlet(const oracle *o, const path *p, int face)
 {
     double velocity[3] = {0};
     for (int component = 0; component < o->method.axes; component++) {
-        velocity[component] = inlet_offset(face, component);
+        velocity[component] = inlet_offset(o->config.size, face, component);
         for (int axis = 0; axis < o->method.axes; axis++)
             velocity[component] +=
                 inlet_slope(o->config.size, face, component, axis) *
@@ -316,7 +317,7 @@ static void exchange(oracle *o, const path *p, oracle_load *loads)
         if (!is_wall(o, p->faces[normal]))
             continue;
         for (int axis = 0; axis < 3; axis++)
-            share[axis] = axis == normal              ? force[axis]
+            share[axis] = axis == normal               ? force[axis]
                           : is_wall(o, p->faces[axis]) ? 0
                                                        : force[axis] / p->walls;
         bear(&loads[p->faces[normal]], p->at, share);
