@@ -122,8 +122,11 @@ class Units(KgenTest):
     def test_unsafe_numbers_are_warned_of(self):
         self.write("case.yaml", CHANNEL)
         self.assertEqual(self.kgen("run", "case.yaml", "--dry-run").stderr, "")
+        self.assertEqual(self.kgen("run", EXAMPLES / "taylor-green.yaml", "--dry-run").stderr, "")
         for changes, words in [
             (["viscosity=1e-3"], "bgk may blow up"),
+            (["viscosity=3e-3", "collision=regularized"], "regularized may blow up.*mrt"),
+            (["viscosity=1e-4", "collision=cumulant"], "number, or `smagorinsky"),
             (["viscosity=3e-3", "collision=trt"], "at an inlet"),
             (["viscosity=2"], "relaxation time is 6.5"),
             (["boundaries.x-.inlet=[0.3, 0]"], "Mach 0.52"),

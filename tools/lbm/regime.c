@@ -5,12 +5,17 @@
 #include <math.h>
 #include <string.h>
 
-/* The speed x cell / viscosity from which a collision alone tends to blow up beside a boundary. */
+/* The highest speed x cell / viscosity at which each collision alone kept all the flows of
+ * tests/lbm/stability.py finite: those with boundaries, and the periodic one. */
 static const struct {
     const char *collision;
-    double cell_reynolds;
-} limits[] = {
-    {"bgk", 30}, {"trt", 30}, {"mrt", 300}, {"regularized", 300}, {"regularized_moments", 300}};
+    double bounded, periodic;
+} limits[] = {{"bgk", 15, 100},
+              {"trt", 10, 30},
+              {"mrt", 100, INFINITY},
+              {"regularized", 15, 100},
+              {"regularized_moments", 15, 100},
+              {"cumulant", 300, INFINITY}};
 
 static double relaxation_time(const lbm_case *c)
 {
@@ -25,6 +30,14 @@ static bool has_face(const lbm_case *c, int kind)
     return found;
 }
 
+static bool is_bounded(const lbm_case *c)
+{
+    bool found = c->config.obstacle_count > 0;
+    for (int face = 0; face < KGEN_LBM_FACE_COUNT; face++)
+        found |= c->faces[face] != FACE_PERIODIC;
+    return found;
+}
+
 static void warn_of_viscosity(job *j, const spec *s, const lbm_case *c)
 {
     location where = spec_where(s, "viscosity");
@@ -34,13 +47,12 @@ static void warn_of_viscosity(job *j, const spec *s, const lbm_case *c)
     double time = relaxation_time(c), cell_reynolds = c->top_speed / c->config.viscosity;
     for (size_t k = 0; k < COUNT_OF(limits) && c->config.smagorinsky == 0; k++)
         if (strcmp(collision, limits[k].collision) == 0 &&
-            cell_reynolds > limits[k].cell_reynolds) {
+            cell_reynolds > (is_bounded(c) ? limits[k].bounded : limits[k].periodic))
             warn_input(j, where,
                        "the relaxation time is %.6g and a cell's Reynolds number %.3g, so %s may "
-                       "blow up: use %s, `collision: cumulant`, or `smagorinsky: 0.17`",
-                       time, cell_reynolds, collision, refine);
-            return;
-        }
+                       "blow up: use %s, %sor `smagorinsky: 0.17`",
+                       time, cell_reynolds, collision, refine,
+                       limits[k].bounded < 100 && cell_reynolds <= 100 ? "`collision: mrt`, " : "");
     /* Its odd part then relaxes over tens of steps, and keeps what an inlet disturbs. */
     if (strcmp(collision, "trt") == 0 && has_face(c, FACE_INLET) &&
         c->config.trt_magic / (time - 0.5) > 12)
