@@ -8,8 +8,9 @@ It prints the table of docs/lbm-methods.md, from which tools/lbm/regime.c takes 
 import argparse
 import json
 import subprocess
+from bisect import bisect_left
 from concurrent.futures import ThreadPoolExecutor
-from itertools import product, takewhile
+from itertools import product
 
 SPEED, STEPS = 0.1, 30000
 LADDER = 5, 10, 15, 20, 30, 50, 100, 200, 300, 1000, 10000
@@ -34,17 +35,17 @@ def main():
     parser.add_argument("--jobs", type=int, default=1)
     options, rest = parser.parse_known_args()
 
-    def stays_finite(flow, collision, reynolds):
+    def blows_up(flow, collision, reynolds):
         keys = {**FLOWS[flow], "collision": collision, "viscosity": SPEED / reynolds}
         settings = [f"--set={key}={json.dumps(value)}" for key, value in keys.items()]
         command = [options.kgen, "run", "lbm", f"--set=steps={STEPS}", *settings, *rest]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         if done.returncode and "blew up" not in done.stderr:
             raise SystemExit(done.stderr)
-        return done.returncode == 0
+        return done.returncode != 0
 
     def limit(case):
-        return max(takewhile(lambda reynolds: stays_finite(*case, reynolds), LADDER), default=0)
+        return (0, *LADDER)[bisect_left(LADDER, True, key=lambda rung: blows_up(*case, rung))]
 
     print("| |", " | ".join(f"`{name}`" for name in COLLISIONS), "|\n" + "|---" * 6 + "|")
     with ThreadPoolExecutor(options.jobs) as pool:
