@@ -198,6 +198,26 @@ static kgen_status evaluate_batch(kgen_lbm_geometry *g, formula *where, kgen_err
     return b->count ? formula_at(where, points, b->count, b->values, error) : KGEN_OK;
 }
 
+/* At a periodic face a formula jumps, so a root just past one needs the value on that side. */
+static bool starts_at_face(const kgen_lbm_geometry *g, size_t k)
+{
+    return g->batch.ends[0][k] == 0.5f && wraps(&g->physics, g->batch.links[k]);
+}
+
+static kgen_status step_past_faces(kgen_lbm_geometry *g, formula *where, kgen_error *error)
+{
+    root_batch *b = &g->batch;
+    for (size_t k = 0; k < b->count; k++)
+        b->at[k] = nextafterf(0.5f, 1);
+    TRY(evaluate_batch(g, where, error));
+    for (size_t k = 0; k < b->count; k++)
+        if (starts_at_face(g, k) && !(b->values[k] < 0)) {
+            b->ends[0][k] = b->at[k];
+            b->end_values[0][k] = b->values[k];
+        }
+    return KGEN_OK;
+}
+
 static kgen_status find_roots(kgen_lbm_geometry *g, formula *where, kgen_error *error)
 {
     root_batch *b = &g->batch;
@@ -224,12 +244,13 @@ static kgen_status find_roots(kgen_lbm_geometry *g, formula *where, kgen_error *
             b->at[k] = (b->ends[0][k] + b->ends[1][k]) / 2;
         }
     }
+    TRY(step_past_faces(g, where, error));
     for (size_t k = 0; k < b->count; k++) {
         double outside = b->end_values[0][k], share = outside / (outside - b->end_values[1][k]);
         double q =
             b->ends[0][k] + (isfinite(share) ? share : 0.5) * (b->ends[1][k] - b->ends[0][k]);
-        if (b->ends[0][k] == 0.5f && wraps(&g->physics, b->links[k]))
-            q = 0.5; /* the box cuts the obstacle here, and the formula jumps */
+        if (starts_at_face(g, k))
+            q = 0.5; /* the box cuts the obstacle here */
         if (q < b->links[k]->q)
             b->links[k]->q = q;
     }

@@ -273,6 +273,17 @@ static void a_link_knows_where_the_surface_is(void **state)
     tables_free(&t);
 }
 
+static void a_surface_just_past_a_periodic_face_is_not_at_it(void **state)
+{
+    (void)state;
+    enum { WESTWARD = 3 };
+    const kgen_lbm_obstacle post = {"post", .where = "abs(x - 1 - 1/8192) - 1"};
+    physics p = box_of(2);
+    tables t = build(&p, &post, 1, (slab){.own = N});
+    assert_true(fabs(weight_of(&t, 5, N - 1, WESTWARD) - (1 / (1 + 2.0 / 8192) - 1)) < 1e-6);
+    tables_free(&t);
+}
+
 static void a_slab_has_its_part_of_the_whole(void **state)
 {
     (void)state;
@@ -319,6 +330,7 @@ int main(void)
                                        TEST(meshes_without_a_place_are_refused),
                                        TEST(a_turned_cube_has_the_links_of_its_formula),
                                        TEST(a_link_knows_where_the_surface_is),
+                                       TEST(a_surface_just_past_a_periodic_face_is_not_at_it),
                                        TEST(a_slab_has_its_part_of_the_whole)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
