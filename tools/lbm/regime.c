@@ -13,8 +13,8 @@ static const struct {
 } limits[] = {{"bgk", 15, 100},
               {"trt", 10, 30},
               {"mrt", 100, INFINITY},
-              {"regularized", 15, 100},
-              {"regularized_moments", 15, 100},
+              {"regularized", 15, 50},
+              {"regularized_moments", 15, 50},
               {"cumulant", 300, INFINITY}};
 
 static double relaxation_time(const lbm_case *c)
