@@ -50,7 +50,9 @@ static kgen_status shape_create(kgen_lbm_geometry *g, const kgen_lbm_config *con
         g->has_meshes = true;
         return mesh_create(key, o, g->physics.axes, &g->shapes[index].mesh, error);
     }
-    if (!g->values && !(g->values = calloc(g->layer_cells, sizeof *g->values)))
+    if (!g->values)
+        g->values = calloc(g->layer_cells, sizeof *g->values);
+    if (!g->values)
         return no_memory_for_boundaries(error);
     return formula_create(&g->physics, config, key, o->where, 1, &g->shapes[index].where, error);
 }
@@ -60,7 +62,9 @@ kgen_status geometry_create(const physics *p, const kgen_lbm_config *config,
 {
     kgen_lbm_geometry *g = calloc(1, sizeof *g);
     *made = NULL;
-    if (!g || !(g->shapes = calloc(config->obstacle_count + 1, sizeof *g->shapes))) {
+    if (g)
+        g->shapes = calloc(config->obstacle_count + 1, sizeof *g->shapes);
+    if (!g || !g->shapes) {
         free(g);
         return no_memory_for_boundaries(error);
     }
@@ -192,7 +196,8 @@ static kgen_status evaluate_batch(kgen_lbm_geometry *g, formula *where, kgen_err
         for (int axis = 0; axis < 3; axis++) {
             const crossing *c = b->links[k];
             double wrap = b->at[k] > 0.5f ? wrap_of(&g->physics, c, axis) : 0;
-            b->points[axis][k] = (float)(c->cell[axis] + 0.5 + wrap + b->at[k] * c->step[axis]);
+            b->points[axis][k] =
+                (float)(c->cell[axis] + 0.5 + wrap + b->at[k] * (float)c->step[axis]);
         }
     const float *const points[3] = {b->points[0], b->points[1], b->points[2]};
     return b->count ? formula_at(where, points, b->count, b->values, error) : KGEN_OK;
