@@ -147,9 +147,13 @@ bool hsaco_read_metadata(job *j, kgen_bytes note, hsaco_object *object)
 {
     msgpack_unpacked unpacked;
     msgpack_unpacked_init(&unpacked);
-    bool read = msgpack_unpack_next(&unpacked, note.data, note.size, NULL) == MSGPACK_UNPACK_SUCCESS
-                    ? read_root(j, &unpacked.data, object)
-                    : fail_run(j, "the code object's metadata is not MessagePack");
+    msgpack_unpack_return outcome = msgpack_unpack_next(&unpacked, note.data, note.size, NULL);
+    bool read =
+        outcome == MSGPACK_UNPACK_SUCCESS
+            ? read_root(j, &unpacked.data, object)
+            : fail_run(j, "the code object's metadata is not MessagePack%s",
+                       outcome == MSGPACK_UNPACK_NOMEM_ERROR ? ", or there is no memory for it"
+                                                             : "");
     msgpack_unpacked_destroy(&unpacked);
     return read;
 }

@@ -109,6 +109,7 @@ static bool classify_narrow(job *j, population_operation *operation, tier_counts
         operation->commutes =
             rpn_apply(a.b, operation->opcode, swapped, &result) && result.lanes[0] == a.outputs[0];
     }
+    ok = ok && !ir_failure(a.b);
     ir_destroy(a.b);
     return ok || fail_run(j, "out of memory");
 }

@@ -4,6 +4,7 @@
 #include "gen/rpn/rpn.h"
 #include "gen/spec/slips.h"
 #include "gen/spec/words.h"
+#include "gen/support/exhaustion.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -129,7 +130,7 @@ static int64_t choose_rows_per_item(const spec *s, const rpn_formulas *f)
         return strtol(forced, NULL, 10);
     ir_counts counts;
     if (!ir_count(f->graph, f->outputs, f->output_names.count, &counts))
-        return 1;
+        end_without_memory();
     size_t work = counts.additions + counts.multiplications + counts.fmas + counts.others +
                   WORK_OF_A_CALL * (counts.divisions + counts.calls);
     size_t cells = f->inputs.count + f->output_names.count;

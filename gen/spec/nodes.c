@@ -2,6 +2,7 @@
 #include "gen/family.h"
 #include "gen/spec/slips.h"
 #include "gen/spec/words.h"
+#include "gen/support/exhaustion.h"
 #include "ir/infix.h"
 
 #include <ctype.h>
@@ -157,11 +158,12 @@ bool node_formula(job *j, const spec_node *node, const char *what, const char *c
     if (node->kind != NODE_SCALAR)
         return node_mismatch(j, node, what, "a number or a formula");
     ir_builder *b = ir_create();
-    if (!b)
-        return fail_run(j, "there is not enough memory to read %s", what);
     ir_syntax_error error = {0};
-    bool ok = parses(j, b, node->text, names, &error);
+    bool ok = b && parses(j, b, node->text, names, &error);
     ir_destroy(b);
+    /* A caller may only be asking whether it parses, so this must not pass for a no. */
+    if (!b || (!ok && strcmp(error.cause, "out of memory") == 0))
+        end_without_memory();
     if (ok)
         return true;
     fail_input(j, scalar_locate(node, error.offset), "in %s: %s", what, error.cause);

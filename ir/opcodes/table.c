@@ -33,6 +33,7 @@ typedef struct {
     rpn_table_error *error;
     rpn_opcode *callees; /* by standard entry; defined when a body first calls it */
     size_t renumbered_by[RPN_MOST_OPCODES]; /* 1 + an index of the recipe's codes, or 0 */
+    bool lacks_callee;                      /* a standard entry is sound, so for want of memory */
 } maker;
 
 /* Spellings ---------------------------------------------------------------------------------- */
@@ -114,8 +115,10 @@ static const rpn_opcode *find_standard_callee(void *context, const char *name, s
     rpn_opcode *callee = &m->callees[entry - rpn_standard_entries];
     const rpn_scope scope = {find_standard_callee, m};
     if (!callee->texts &&
-        !rpn_opcode_define(callee, entry, rpn_machine_kind(entry), &scope, &(rpn_table_error){0}))
+        !rpn_opcode_define(callee, entry, rpn_machine_kind(entry), &scope, &(rpn_table_error){0})) {
         callee->is_scalar = false;
+        m->lacks_callee = true;
+    }
     return callee;
 }
 
@@ -336,6 +339,8 @@ rpn_table *rpn_table_create(const rpn_recipe *recipe, rpn_table_error *error)
     } else {
         rpn_out_of_memory(error);
     }
+    if (!made && m.lacks_callee)
+        rpn_out_of_memory(error);
     for (size_t i = 0; m.callees && i < rpn_standard_count; i++)
         rpn_opcode_release(&m.callees[i]);
     free(m.callees);

@@ -1,11 +1,15 @@
-/* Linked into a copy of kgen. KGEN_FAULT="KIND N" fails the Nth call of that kind. With N = 0 none
- * fails, and the file KGEN_FAULT_CALLS gets a line for each: N, the call, and its novelty.
- */
+/* Linked into a copy of kgen. KGEN_FAULT="KIND N" fails the Nth call of that kind, whose callers
+ * KGEN_FAULT_SHOW=1 prints. With N = 0 none fails, and the file KGEN_FAULT_CALLS gets a line for
+ * each: N, the call, and 1 if its callers are new. */
 #include "tests/faults/injector.h"
 
+#include <execinfo.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+enum { SHOWN_FRAMES = 12 };
 
 static injected_kind wanted_kind;
 static long wanted_call, calls;
@@ -17,8 +21,21 @@ bool program_wants_fault(injected_kind kind, const char *call)
         return false;
     calls++;
     if (survey)
-        fprintf(survey, "%ld %s %d\n", calls, call, path_novelty(kind));
+        fprintf(survey, "%ld %s %d\n", calls, call, path_is_new(kind));
+    if (calls == wanted_call && getenv("KGEN_FAULT_SHOW")) {
+        void *frames[SHOWN_FRAMES];
+        backtrace_symbols_fd(frames, backtrace(frames, SHOWN_FRAMES), STDERR_FILENO);
+    }
     return calls == wanted_call;
+}
+
+/* In glibc 2.36 it crashes if it has no memory for the root's entry, which no caller can help. */
+WRAPPED(void *, fts_open, (char *const *paths, int options, void *compare))
+{
+    injecting = false;
+    void *tree = real_fts_open(paths, options, compare);
+    injecting = true;
+    return tree;
 }
 
 WRAPPED(int, main, (int count, char **arguments))

@@ -30,14 +30,11 @@ static bool is_new(uint64_t hash)
     return !was_seen;
 }
 
-int path_novelty(injected_kind kind)
+bool path_is_new(injected_kind kind)
 {
     void *frames[PATH_FRAMES];
     uint64_t hash = kind + 1;
-    int novelty = 0;
-    for (int i = 0, count = backtrace(frames, PATH_FRAMES); i < count; i++) {
+    for (int i = 0, count = backtrace(frames, PATH_FRAMES); i < count; i++)
         hash = (hash ^ hash >> 29 ^ (uintptr_t)frames[i]) * 0x9e3779b97f4a7c15;
-        novelty += is_new(hash);
-    }
-    return novelty;
+    return is_new(hash);
 }

@@ -32,9 +32,8 @@ extern _Thread_local bool injecting;
 /* Asks the program, if this thread is injecting. */
 bool fault_strikes(injected_kind kind, const char *call);
 
-/* 0 if an earlier call of this kind came through the same callers. Otherwise the higher, the sooner
- * its callers differ from those of all earlier ones. */
-int path_novelty(injected_kind kind);
+/* Whether this is the first call of its kind to come through these callers. */
+bool path_is_new(injected_kind kind);
 
 /* What was made while injecting, and not given back. */
 extern long live_allocations, live_driver_objects;

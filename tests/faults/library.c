@@ -52,7 +52,7 @@ bool program_wants_fault(injected_kind kind, const char *call)
         return false;
     calls[kind]++;
     bool only_enters = strncmp(call, "cuCtx", strlen("cuCtx")) == 0;
-    if (!fails_every_call && ((only_enters && !is_core) || path_novelty(kind) == 0))
+    if (!fails_every_call && ((only_enters && !is_core) || !path_is_new(kind)))
         return false;
     tried[kind]++;
     failed_call = call;

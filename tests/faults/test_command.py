@@ -1,7 +1,7 @@
 """Each kind of command meets a lack of memory, a failing driver, a full disk and SIGKILL.
 
-A fault strikes one call of a copy of kgen; see command.c. The calls that are least like the others
-are drawn first: a few of each command, or with KGEN_THOROUGH=1 up to 300.
+A fault strikes one call of a copy of kgen; see command.c. A few calls of each command are drawn.
+KGEN_THOROUGH=1 takes one for each chain of callers, and at least 100.
 """
 
 import json
@@ -100,10 +100,10 @@ class Faults(harness.KgenTest):
         self.attempt(command, KGEN_FAULT=f"{kind} 0", KGEN_FAULT_CALLS=str(log))
         lines = [line.split() for line in log.read_text().splitlines()]
         random.Random(f"{self.id()} {kind}").shuffle(lines)
-        lines.sort(key=lambda line: -int(line[2]) if harness.THOROUGH else line[2] == "0")
+        lines.sort(key=lambda line: line[2] == "0")
         calls = list(dict(line[:2] for line in lines).items())
-        drawn = calls[: 300 if harness.THOROUGH else KINDS[kind][1]]
         paths = sum(line[2] != "0" for line in lines)
+        drawn = calls[: max(paths, 100) if harness.THOROUGH else KINDS[kind][1]]
         print(f"{kind}: {len(drawn)} of {len(calls)} calls, on {paths} paths", file=sys.stderr)
         self.assertTrue(drawn)
         return drawn
@@ -130,7 +130,8 @@ class Faults(harness.KgenTest):
     def judge(self, result, kind, call):
         files = self.snapshot()
         if result.returncode == 0 and kind != "kill":
-            self.assertEqual(without_timings(json.loads(result.stdout)), self.report)
+            if "Cannot allocate memory" not in result.stdout:  # inspect says what it left out
+                self.assertEqual(without_timings(json.loads(result.stdout)), self.report)
             self.assertEqual(differences(files, self.after), set())
             return
         if kind == "kill":
@@ -156,7 +157,7 @@ class Generating(Faults):
         self.check("twice.yaml --target gfx942 -o out", "heap")
 
     def test_rpn(self):
-        self.check("population.yaml --target opencl -o out", "heap")
+        self.check(f"population.yaml {TESTS}/rpn/small.yaml --target opencl -o out", "heap")
 
     def test_lbm(self):
         self.check(f"{TUNNEL} own-lattice.yaml --target opencl -o out", "heap")

@@ -25,6 +25,17 @@ static int by_name(const FTSENT **a, const FTSENT **b)
     return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
+/* NULL at the end, and after a failure, which must not pass for the end. */
+static FTSENT *next_entry(job *j, FTS *tree, const char *folder)
+{
+    if (tree)
+        errno = 0;
+    FTSENT *entry = tree ? fts_read(tree) : NULL;
+    if (!entry && errno)
+        fail_file(j, folder, "list the folder", errno, "check the path and its permissions");
+    return entry;
+}
+
 /* Leaves out what is hidden, and the results of an earlier run. */
 static bool walk(job *j, run_plan *plan, const char *folder, const char *output)
 {
@@ -33,7 +44,7 @@ static bool walk(job *j, run_plan *plan, const char *folder, const char *output)
     size_t before = plan->source_count;
     FTS *tree =
         fts_open((char *[]){job_format(j, "%s", folder), NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name);
-    for (FTSENT *e; tree && j->error.kind == FAULT_NONE && (e = fts_read(tree));) {
+    for (FTSENT *e; j->error.kind == FAULT_NONE && (e = next_entry(j, tree, folder));) {
         bool is_results = has_results && e->fts_info == FTS_D &&
                           e->fts_statp->st_ino == results.st_ino &&
                           e->fts_statp->st_dev == results.st_dev;

@@ -1,6 +1,9 @@
 #include "tools/inspect/operations.h"
 
+#include "gen/support/exhaustion.h"
+
 #include <ctype.h>
+#include <errno.h>
 #include <fnmatch.h>
 #include <string.h>
 
@@ -42,6 +45,15 @@ static const char *mnemonic_in(char *line)
     return word;
 }
 
+static bool matches(const char *pattern, const char *mnemonic)
+{
+    errno = 0; /* glibc takes a lack of memory inside a group for a mismatch */
+    int code = fnmatch(pattern, mnemonic, FNM_EXTMATCH);
+    if (errno == ENOMEM)
+        end_without_memory();
+    return code == 0;
+}
+
 size_t operations_count(job *j, kgen_format format, const char *assembly,
                         size_t counts[OPERATION_KINDS])
 {
@@ -53,8 +65,7 @@ size_t operations_count(job *j, kgen_format format, const char *assembly,
             continue;
         size_t kind = 0;
         while (kind < OPERATION_KINDS - 1 &&
-               fnmatch(format == KGEN_FORMAT_PTX ? kinds[kind].ptx : kinds[kind].amd, mnemonic,
-                       FNM_EXTMATCH) != 0)
+               !matches(format == KGEN_FORMAT_PTX ? kinds[kind].ptx : kinds[kind].amd, mnemonic))
             kind++;
         counts[kind]++;
         total++;

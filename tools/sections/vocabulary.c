@@ -22,7 +22,8 @@ bool vocabulary_open(job *j, vocabulary *v)
     *v = (vocabulary){.unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL),
                       .spellings = JOB_NEW(j, spelling, FIRST_CAPACITY),
                       .capacity = FIRST_CAPACITY};
-    return v->unicode || fail_run(j, "the C library lacks its C.UTF-8 locale");
+    return v->unicode ||
+           fail_run(j, "the C library lacks its C.UTF-8 locale, or the memory for it");
 }
 
 void vocabulary_close(vocabulary *v)
