@@ -1,6 +1,6 @@
 # All but the table of families, so that a test can bring its own.
-add_library(kgen_cli OBJECT commands.c depfile.c documents.c family_options.c generate.c guard.c help.c lists.c main.c manual.c options.c
-                            run.c)
+add_library(kgen_cli OBJECT commands.c depfile.c documents.c family_options.c generate.c guard.c
+                            help.c lists.c main.c manual.c options.c run.c)
 target_link_libraries(kgen_cli PUBLIC kgen_subject kgen_verify kgen_bench kgen_tune kgen_inspect
                                       kgen_schema kgen_formats kgen_ranks)
 

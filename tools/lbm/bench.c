@@ -2,6 +2,8 @@
 #include "runtime/lbm/physics.h"
 #include "tools/bench/suite.h"
 #include "tools/lbm/fields.h"
+#include "tools/lbm/lbm.h"
+#include "tools/lbm/parameters.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,6 @@
 #include "tools/lbm/case.h"
 
-#include "gen/spec/words.h"
-#include "tools/lbm/fields.h"
+#include "tools/lbm/parameters.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -16,15 +15,6 @@ static double number(const lbm_case *c, const char *name, double absent)
         return found->reals[0];
     found = kgen_bundle_parameter(c->bundle, name, KGEN_PARAMETER_INTEGERS, 1);
     return found ? (double)found->integers[0] : absent;
-}
-
-static size_t choice(const lbm_case *c, const char *name, const char *const *choices)
-{
-    const kgen_parameter *found = kgen_bundle_parameter(c->bundle, name, KGEN_PARAMETER_TEXTS, 1);
-    size_t index = 0;
-    if (found)
-        word_find(found->texts[0], choices, &index);
-    return index;
 }
 
 static bool load_obstacles(job *j, lbm_case *c)
@@ -47,7 +37,7 @@ static void read_units(lbm_case *c)
 {
     const kgen_parameter *scales =
         kgen_bundle_parameter(c->bundle, "scales", KGEN_PARAMETER_REALS, 3);
-    c->units.si = choice(c, "units", (const char *[]){"lattice", "si", NULL});
+    c->units.si = strcmp(lbm_text(c->bundle, "units"), "si") == 0;
     c->units.length = c->config.length_unit;
     c->units.time = scales ? scales->reals[1] : 1;
     c->units.density = c->config.density_unit;
@@ -86,14 +76,12 @@ static void read_probes(job *j, lbm_case *c)
 
 bool case_read(job *j, const kgen_bundle *bundle, lbm_case *c)
 {
-    static const char *const kinds[] = {LBM_FACE_NAMES, NULL};
     *c = (lbm_case){.bundle = bundle};
     if (!lbm_defaults(j, bundle, &c->config) || !load_obstacles(j, c))
         return false;
     c->axes = (uint32_t)lbm_bundle_axes(bundle);
     for (int face = 0; face < KGEN_LBM_FACE_COUNT; face++)
-        c->faces[face] =
-            (int)choice(c, job_format(j, "boundaries.%s", lbm_face_names[face]), kinds);
+        c->faces[face] = lbm_bundle_face(bundle, face);
     c->sound_speed = sqrt(number(c, "lattice.sound_speed_squared", 0));
     c->top_speed = number(c, "top_speed", 0) / c->config.speed_unit;
     /* Counts of steps are at most 10^15, so a double holds them. */

@@ -3,7 +3,7 @@
 #include "gen/support/files.h"
 #include "tools/formats/formats.h"
 #include "tools/lbm/case.h"
-#include "tools/lbm/fields.h"
+#include "tools/lbm/parameters.h"
 #include "tools/subject/progress.h"
 
 #include <kgen/lbm_geometry.h>

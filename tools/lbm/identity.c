@@ -2,6 +2,8 @@
  * what a resumed run may change: how long it runs, what it samples and when, and its schedule. */
 #include "tools/lbm/checkpoint.h"
 
+#include "tools/lbm/parameters.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,22 +42,17 @@ static void list_formulas(const listing *l, const char *key, const char *const *
         list_text(l, job_format(l->j, "%s[%zu]", key, axis), texts[axis]);
 }
 
-static void list_hash(const listing *l, const char *key, const void *bytes, size_t size)
+__attribute__((nonnull)) static void list_hash(const listing *l, const char *key, const void *bytes,
+                                               size_t size)
 {
     list_text(l, key, job_format(l->j, "those with the hash %016" PRIx64, XXH64(bytes, size, 0)));
-}
-
-static const char *text_of(const kgen_bundle *bundle, const char *key)
-{
-    const kgen_parameter *found = kgen_bundle_parameter(bundle, key, KGEN_PARAMETER_TEXTS, 1);
-    return found ? found->texts[0] : "";
 }
 
 static void list_method(const listing *l, const simulation *s)
 {
     static const char *const words[] = {"lattice", "collision", "storage"};
     for (size_t i = 0; i < COUNT_OF(words); i++)
-        list_text(l, words[i], text_of(s->bundle, words[i]));
+        list_text(l, words[i], lbm_text(s->bundle, words[i]));
     const kgen_manifest *manifest = kgen_bundle_manifest(s->bundle);
     for (size_t i = 0; i < manifest->parameter_count; i++) {
         const kgen_parameter *p = &manifest->parameters[i];
@@ -70,7 +67,7 @@ static void list_fluid(const listing *l, const simulation *s)
     const double size[] = {config->size[0], config->size[1], config->size[2]};
     list_text(l, "units", s->c->units.si ? "si" : "lattice");
     list_numbers(l, "cell_size", &s->c->units.length, 1, "");
-    list_numbers(l, "size", size, s->info->axes, "");
+    list_numbers(l, "size", size, s->info->axes == 3 ? 3 : 2, "");
     list_numbers(l, "time_step", &s->c->units.time, 1, "");
     list_numbers(l, "density", &s->c->units.density, 1, "");
     list_numbers(l, "viscosity", &config->viscosity, 1, l->remark);
@@ -87,7 +84,7 @@ static void list_face(const listing *l, const simulation *s, size_t face)
     const kgen_lbm_config *config = &s->c->config;
     const char *key = job_format(l->j, "boundaries.%s", lbm_face_names[face]);
     int kind = s->c->faces[face];
-    list_text(l, key, text_of(s->bundle, key));
+    list_text(l, key, lbm_text(s->bundle, key));
     if (kind == FACE_WALL)
         list_numbers(l, job_format(l->j, "%s.wall", key), config->wall_velocity[face],
                      s->info->axes, l->remark);

@@ -1,6 +1,6 @@
 #include "tools/lbm/obstacle_warnings.h"
 
-#include "tools/lbm/fields.h"
+#include "tools/lbm/parameters.h"
 
 #include <kgen/lbm_geometry.h>
 

@@ -1,6 +1,7 @@
 #include "tools/lbm/oracle.h"
 
 #include "templates/lbm/layout.h"
+#include "tools/lbm/parameters.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,9 +2,9 @@
  */
 #include "gen/lbm/lbm.h"
 #include "tools/lbm/checkpoint.h"
-#include "tools/lbm/fields.h"
 #include "tools/lbm/lbm.h"
 #include "tools/lbm/outputs.h"
+#include "tools/lbm/parameters.h"
 #include "tools/lbm/survey.h"
 #include "tools/subject/progress.h"
 #include "tools/subject/stop.h"

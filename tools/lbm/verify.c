@@ -1,7 +1,8 @@
 /* The lbm suite. Its grids are small enough for the simulators, and the same on every device. */
-#include "tools/lbm/laws.h"
+#include "tools/lbm/verify_laws.h"
 
 #include "templates/lbm/layout.h"
+#include "tools/lbm/lbm.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* The choices of a random flow. They stay moderate, as the oracle's tolerances assume. */
-#include "tools/lbm/cases.h"
+#include "tools/lbm/verify.h"
 
 #include "templates/lbm/layout.h"
 

@@ -1,7 +1,7 @@
 /* The kernels that a plain box exports for programs that launch lbm_sweep themselves. The library
  * has others for the same jobs, so no other case runs these. */
-#include "tools/lbm/cases.h"
 #include "tools/lbm/oracle.h"
+#include "tools/lbm/verify.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Cases that physics judges. They hold for every lattice and collision. */
-#include "tools/lbm/laws.h"
+#include "tools/lbm/verify_laws.h"
 
 #include "templates/lbm/layout.h"
 
@@ -353,9 +353,7 @@ static double sound_at(const experiment *e, size_t cell)
 /* A collision with one rate for the whole stress has a bulk viscosity of 2 viscosity / axes. */
 static bool examine_sound_wave(experiment *e)
 {
-    const char *collision =
-        kgen_bundle_parameter(e->trial->bench->bundle, "collision", KGEN_PARAMETER_TEXTS, 1)
-            ->texts[0];
+    const char *collision = lbm_text(e->trial->bench->bundle, "collision");
     double axes = (double)e->fields.axes;
     double bulk = strcmp(collision, "mrt") == 0 || strcmp(collision, "cumulant") == 0
                       ? e->config.bulk_viscosity

@@ -1,9 +1,10 @@
 /* The cases of the lbm suite, and what they share. */
-#ifndef KGEN_TOOLS_LBM_CASES_H
-#define KGEN_TOOLS_LBM_CASES_H
+#ifndef KGEN_TOOLS_LBM_VERIFY_H
+#define KGEN_TOOLS_LBM_VERIFY_H
 
 #include "tools/lbm/fields.h"
 #include "tools/lbm/oracle_shapes.h"
+#include "tools/lbm/parameters.h"
 #include "tools/verify/suite.h"
 
 #define LBM_DROP_IN "lbm_collide_stream_simple"
@@ -35,7 +36,7 @@ typedef struct {
 /* Fails and skips as case_config() does. */
 bool draw_flow(trial *t, kgen_lbm_config *config, drawn_flow *drawn);
 
-/* Against the oracle and against each other: exact.c. */
+/* Against the oracle and against each other: verify_exact.c. */
 bool check_oracle(trial *t, const void *data);
 bool check_loads(trial *t, const void *data);
 bool check_random(trial *t, const void *data);

@@ -1,6 +1,6 @@
 /* Cases that start from noise and look at every cell: against the oracle, and between schedules. */
-#include "tools/lbm/cases.h"
 #include "tools/lbm/oracle.h"
+#include "tools/lbm/verify.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* The cases of the lbm suite that physics judges, and the bundles that each one suits. */
-#ifndef KGEN_TOOLS_LBM_LAWS_H
-#define KGEN_TOOLS_LBM_LAWS_H
+#ifndef KGEN_TOOLS_LBM_VERIFY_LAWS_H
+#define KGEN_TOOLS_LBM_VERIFY_LAWS_H
 
-#include "tools/lbm/cases.h"
+#include "tools/lbm/verify.h"
 
 typedef bool bundle_test(const kgen_bundle *bundle);
 
