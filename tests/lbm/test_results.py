@@ -33,6 +33,15 @@ forces_every: 7 steps
 snapshots_every: 0.15
 duration: 0.4
 """
+PRESSURE_DROP = """\
+family: lbm
+size: [10, 16]
+viscosity: 0.1
+boundaries: {y-: pressure_outlet, y+: pressure_outlet}
+obstacles: {post: {where: "sqrt((x-5)^2 + (y-8)^2) - 2"}}
+reference: {area: 4, speed: 0.02}
+steps: 200
+"""
 
 
 def vti_arrays(path):
@@ -80,6 +89,16 @@ class Results(FlowTest):
             np.testing.assert_allclose(post["torque"]["mean"][2], column(rows, "tz").mean(), 1e-6)
             self.assertGreater(post["cd"], 1)
             self.assertIsNone(post["strouhal"])
+
+    def test_drag_and_blockage_follow_a_drop_in_pressure(self):
+        self.write("drop.yaml", PRESSURE_DROP)
+        for upstream, sign in ("y-", 1), ("y+", -1):
+            raised = f"boundaries.{upstream}={{pressure_outlet: {{pressure: 0.002}}}}"
+            post = self.solve("drop.yaml", raised)["forces"]["post"]
+            self.assertGreater(post["cd"], 1)
+            self.assertAlmostEqual(post["cd"], sign * post["mean"][1] / (0.5 * 4 * 0.02**2))
+            dry = self.kgen_json("run", "drop.yaml", "--dry-run", "--set", raised)
+            self.assertEqual(dry["blockage"], 4 / 10)
 
     def test_torques_are_about_the_reference_point(self):
         point = np.array([6, 4.4, -6.2])

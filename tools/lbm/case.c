@@ -100,3 +100,25 @@ bool case_read(job *j, const kgen_bundle *bundle, lbm_case *c)
     read_probes(j, c);
     return true;
 }
+
+int case_upstream_face(const lbm_case *c)
+{
+    int densest = 0;
+    double most = -INFINITY, least = INFINITY;
+    for (int face = 0; face < KGEN_LBM_FACE_COUNT; face++) {
+        if (c->faces[face] == FACE_INLET)
+            return face;
+        if (c->faces[face] != FACE_PRESSURE_OUTLET && c->faces[face] != FACE_OPEN_OUTLET)
+            continue;
+        double density = c->config.outlet_density[face];
+        densest = density > most ? face : densest;
+        most = fmax(most, density);
+        least = fmin(least, density);
+    }
+    const double *force = c->config.body_force;
+    int axis = fabs(force[1]) > fabs(force[0]);
+    axis = fabs(force[2]) > fabs(force[axis]) ? 2 : axis;
+    if (force[axis] != 0)
+        return 2 * axis + (force[axis] < 0);
+    return most > least ? densest : 0;
+}

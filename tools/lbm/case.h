@@ -47,6 +47,10 @@ extern const char *const lbm_face_names[KGEN_LBM_FACE_COUNT];
 /* The case lives as long as the job and the bundle. */
 bool case_read(job *j, const kgen_bundle *bundle, lbm_case *c);
 
+/* The face by which the stream comes in: the first inlet; else against the body force; else the
+ * outlet of the highest density, if another's is lower; else x-. */
+int case_upstream_face(const lbm_case *c);
+
 /* initial.c ---------------------------------------------------------------------------------- */
 
 /* Finds the .npy files that the spec names, and checks their headers. A run that resumes needs

@@ -56,20 +56,6 @@ static void view_add(view *v, const uint32_t *cell)
     v->counts[(size_t)((cell[v->up] + 0.5) / v->block_height) * v->width + column]++;
 }
 
-/* That of the first inlet or outlet, else of the body force's largest component, else x. */
-static int flow_axis(const lbm_case *c)
-{
-    for (int face = 0; face < KGEN_LBM_FACE_COUNT; face++)
-        if (c->faces[face] == FACE_INLET || c->faces[face] == FACE_PRESSURE_OUTLET ||
-            c->faces[face] == FACE_OPEN_OUTLET)
-            return face / 2;
-    int strongest = 0;
-    for (int axis = 1; axis < 3; axis++)
-        if (fabs(c->config.body_force[axis]) > fabs(c->config.body_force[strongest]))
-            strongest = axis;
-    return strongest;
-}
-
 static double cell_count(const lbm_case *c)
 {
     return (double)c->config.size[0] * c->config.size[1] * c->config.size[2];
@@ -81,7 +67,8 @@ static voxels voxels_create(job *j, const lbm_case *c)
 {
     const uint32_t *size = c->config.size;
     double pixel = ceil(fmax(size[0], size[1]) / PICTURE_PIXELS);
-    voxels v = {c, flow_axis(c), .cells = JOB_NEW(j, uint64_t, c->config.obstacle_count)};
+    voxels v = {c, case_upstream_face(c) / 2,
+                .cells = JOB_NEW(j, uint64_t, c->config.obstacle_count)};
     v.views[SHADOW] = view_create(j, size, v.flow_axis, 1, 1);
     v.views[PICTURE] = view_create(j, size, 2, pixel, pixel);
     v.views[SKETCH_FROM_Z] = sketch_create(j, size, 2);

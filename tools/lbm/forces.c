@@ -116,18 +116,6 @@ static double period_of(const trace *g, spread d)
     return rises > LEAST_PERIODS ? (last - first) / (double)(rises - 1) : 0;
 }
 
-/* The face by which the stream comes in: the first inlet, else against the body force, else x-. */
-static int upstream_face(const lbm_case *c)
-{
-    for (int face = 0; face < KGEN_LBM_FACE_COUNT; face++)
-        if (c->faces[face] == FACE_INLET)
-            return face;
-    const double *force = c->config.body_force;
-    int axis = fabs(force[1]) > fabs(force[0]);
-    axis = fabs(force[2]) > fabs(force[axis]) ? 2 : axis;
-    return 2 * axis + (force[axis] < 0);
-}
-
 static void add_spread(json_t *report, const char *name, spread d)
 {
     const char *const endings[] = {"", "_min", "_max", "_rms"};
@@ -151,7 +139,7 @@ static void add_coefficients(job *j, json_t *report, const simulation *s, const 
     const series *samples = &log->samples;
     size_t column = b * LOAD_VALUES;
     double factor = 2 / (c->reference.area * c->reference.speed * c->reference.speed);
-    size_t face = upstream_face(c), along = face / 2;
+    size_t face = case_upstream_face(c), along = face / 2;
     trace drag = {samples, first, column + along, face % 2 ? -factor : factor};
     trace lift = {samples, first, column + (along == 0), factor};
     trace side = {samples, first, column + (along == 2 ? 1 : 2), factor};
