@@ -3,7 +3,6 @@
 #include "gen/spec/words.h"
 
 #include <errno.h>
-#include <math.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -67,27 +66,19 @@ void npy_array_close(npy_array *array)
     array->mapping = NULL;
 }
 
-static double half_value(uint64_t bits)
-{
-    int exponent = (int)(bits >> 10 & 31), fraction = (int)(bits & 1023);
-    double size = exponent == 31 ? (fraction ? NAN : INFINITY)
-                  : exponent     ? ldexp(1024 + fraction, exponent - 25)
-                                 : ldexp(fraction, -24);
-    return bits >> 15 ? -size : size;
-}
-
 static double element_value(const npy_field *field, const char *at)
 {
     size_t spare_bits = 64 - 8 * field->bytes;
     uint64_t top = npy_field_bits(at, field->bytes, field->big_endian);
     union {
         uint64_t bits;
+        _Float16 f16;
         float f32;
         double f64;
     } value = {top >> spare_bits};
     if (field->kind != 'f')
         return field->kind == 'i' ? (double)((int64_t)top >> spare_bits) : (double)value.bits;
-    return field->bytes == 2 ? half_value(value.bits) : field->bytes == 4 ? value.f32 : value.f64;
+    return field->bytes == 2 ? (float)value.f16 : field->bytes == 4 ? value.f32 : value.f64;
 }
 
 void npy_array_read(const npy_array *array, uint64_t first, uint64_t count, double *values)

@@ -10,7 +10,6 @@
 _Static_assert(LDBL_MANT_DIG >= 64, "a number holds any integer");
 
 enum { MOST_ELEMENT_BYTES = 1 << 24 };
-enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7c00, HALF_NAN = 0x7e00, HALF_UNIT = 0x400 };
 
 static const struct {
     number least, most; /* of a real: the least magnitude that rounds to infinity */
@@ -34,31 +33,9 @@ bool type_is_real(kgen_type type)
     return types[type].digits > 0;
 }
 
-static double from_half(uint64_t bits)
-{
-    int exponent = (int)(bits % HALF_SIGN / HALF_UNIT);
-    double fraction = (double)(bits % HALF_UNIT);
-    double size = bits % HALF_SIGN < HALF_INFINITY
-                      ? ldexp(exponent ? fraction + HALF_UNIT : 2 * fraction, exponent - 25)
-                  : fraction > 0 ? NAN
-                                 : INFINITY;
-    return bits & HALF_SIGN ? -size : size;
-}
-
-/* A significand that rounds up to 2^11 carries into the exponent. */
-static uint64_t to_half(double x)
-{
-    if (isnan(x))
-        return HALF_NAN;
-    double size = fmin(fabs(x), 0x1p16);
-    int exponent = size < 0x1p-14 ? -14 : ilogb(size);
-    uint64_t bits =
-        (uint64_t)(exponent + 14) * HALF_UNIT + (uint64_t)rint(ldexp(size, 10 - exponent));
-    return signbit(x) ? bits | HALF_SIGN : bits;
-}
-
 typedef union {
     uint64_t bits;
+    _Float16 f16;
     float f32;
     double f64;
 } word;
@@ -68,7 +45,7 @@ number number_load(kgen_type type, const void *at)
     word w = {0};
     memcpy(&w, at, kgen_type_size(type));
     if (type_is_real(type))
-        return type == KGEN_TYPE_F64 ? w.f64 : type == KGEN_TYPE_F32 ? w.f32 : from_half(w.bits);
+        return type == KGEN_TYPE_F64 ? w.f64 : type == KGEN_TYPE_F32 ? w.f32 : (float)w.f16;
     return w.bits > types[type].most ? w.bits + 2 * types[type].least : w.bits;
 }
 
@@ -80,7 +57,7 @@ void number_store(kgen_type type, number value, void *at)
     else if (type == KGEN_TYPE_F32)
         w.f32 = (float)value;
     else if (type == KGEN_TYPE_F16)
-        w.bits = to_half((double)value);
+        w.f16 = (_Float16)(double)value;
     else
         w.bits = value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value;
     memcpy(at, &w, kgen_type_size(type));
