@@ -183,6 +183,9 @@ class Populations(KgenTest):
             self.assertEqual([fault.program for fault in population.faults()], [1])
             with self.assertRaisesRegex(kgen.Error, "target"):
                 population.score()
+            for token in mul + 0.5, -1, 1 << 16, np.nan:
+                with self.assertRaisesRegex(ValueError, f"tokens holds {token}, which does not"):
+                    population.set_tokens([[column, token]])
 
 
 class Flows(KgenTest):

@@ -136,6 +136,18 @@ def _view_tensor(name: str, array: Any, interface: dict[str, Any]) -> View:
     )
 
 
+def _from_list(name: str, values: Any, dtype: DTypeLike | None) -> NDArray[Any]:
+    """NumPy alone would cut off a fraction, and before version 2 wrap a number that is too large."""
+    if dtype is not None and np.dtype(dtype).kind in "iu":
+        limits = np.iinfo(np.dtype(dtype).str)
+        for value in np.array(values, object).flat:
+            if not (limits.min <= value <= limits.max and value == int(value)):
+                raise ValueError(f"{name} holds {value}, which does not fit in {np.dtype(dtype)}")
+    host = np.array(values, dtype)
+    host.flags.writeable = False  # what a kernel wrote would be lost
+    return host
+
+
 def _view_any(name: str, array: Any, device: Device, dtype: DTypeLike | None) -> View:
     if isinstance(array, Array):
         if array.device is not device:
@@ -151,8 +163,7 @@ def _view_any(name: str, array: Any, device: Device, dtype: DTypeLike | None) ->
         _check_place(name, array, device)
         return _view_tensor(name, array, interface)
     if isinstance(array, (list, tuple, range)):
-        host = np.array(array, dtype)
-        host.flags.writeable = False  # what a kernel wrote would be lost
+        host = _from_list(name, array, dtype)
     elif hasattr(array, "__array__") and not isinstance(array, np.generic):
         host = np.asarray(array)
     else:
