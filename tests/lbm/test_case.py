@@ -4,6 +4,8 @@ import math
 import shutil
 
 import numpy as np
+from flows import settings
+from meshes import as_text, box
 
 from harness import EXAMPLES, KgenTest, main
 
@@ -50,20 +52,7 @@ NO_TOOLS = {"OCL_ICD_VENDORS": "/nonexistent", "KGEN_CACHE": "cache"}
 
 
 def brick(size):
-    """An ASCII STL of the brick from the origin to `size`."""
-    lines = ["solid brick"]
-    for axis in range(3):
-        for side in 0, 1:
-            square = [np.roll((side, a, b), axis) for a, b in ((0, 0), (1, 0), (1, 1), (0, 1))]
-            square = square if side else square[::-1]
-            for triangle in square[:3], square[2:] + square[:1]:
-                corners = ["vertex {} {} {}".format(*corner * size) for corner in triangle]
-                lines += ["facet normal 0 0 0", "outer loop", *corners, "endloop", "endfacet"]
-    return "\n".join([*lines, "endsolid brick\n"])
-
-
-def settings(*pairs):
-    return [f"--set={pair}" for pair in pairs]
+    return as_text(box((0, 0, 0), size))
 
 
 class Units(KgenTest):

@@ -19,9 +19,12 @@ def setting(name: str) -> str:
     return str(re.findall(rf"^{name}:\w+=(.*)$", cache, re.MULTILINE)[0])
 
 
+def is_sanitized() -> bool:
+    return setting("KGEN_SANITIZE").upper() in ("ON", "1", "TRUE", "YES")
+
+
 def c_compiler() -> list[str]:
-    sanitized = setting("KGEN_SANITIZE").upper() in ("ON", "1", "TRUE", "YES")
-    return [setting("CMAKE_C_COMPILER"), *["-fsanitize=address,undefined"] * sanitized]
+    return [setting("CMAKE_C_COMPILER"), *["-fsanitize=address,undefined"] * is_sanitized()]
 
 
 def installed(program: str, *folders: str) -> str:

@@ -1,3 +1,3 @@
 kgen_add_python_test(tune test_tune.py)
-set_property(TEST tune PROPERTY LABELS long)
+set_tests_properties(tune PROPERTIES LABELS long)
 kgen_add_python_test(tune_costs test_costs.py)

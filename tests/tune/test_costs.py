@@ -1,7 +1,7 @@
 """What using kgen costs, where that can be counted. tools/bench/launch_bench.c times a launch."""
 
 from harness import BUILD, KgenTest, main
-from support.host import RUNTIME, output_of, setting
+from support.host import RUNTIME, is_sanitized, output_of
 
 
 class Costs(KgenTest):
@@ -23,7 +23,7 @@ class Costs(KgenTest):
         self.assertEqual(starts("--set", "schedule.group_size=64"), 2)
 
     def test_the_runtime_core_is_under_100_kilobytes(self):
-        if setting("KGEN_SANITIZE").upper() in ("ON", "1", "TRUE", "YES"):
+        if is_sanitized():
             self.skipTest("sanitizers add code of their own")
         total = output_of("size", "--totals", RUNTIME).splitlines()[-1]
         code, data, zeros = map(int, total.split()[:3])
