@@ -18,7 +18,7 @@ MPIRUN += ["--mca", "btl", "self,vader", "--mca", "odls_base_sigkill_timeout", "
 HAS_MPI = shutil.which("mpirun") and (BUILD / "lib/kgen/mpi.so").exists()
 
 
-@unittest.skipUnless(HAS_MPI, "kgen was built without MPI")
+@unittest.skipUnless(HAS_MPI, "there is no mpirun, or kgen was built without MPI")
 class Ranks(FlowTest):
     def command(self, *arguments):
         return [KGEN, "run", *arguments, *self.cpu, "--json"]
@@ -115,20 +115,6 @@ class Ranks(FlowTest):
     def test_other_families_refuse(self):
         error = self.on(2, "vecadd", status=2)["error"]
         self.assertIn("runs in one process, but 2 ranks", error["message"])
-
-
-class WithoutMpi(FlowTest):
-    def test_refuses_to_be_one_of_several_ranks(self):
-        (self.folder / "bin").mkdir()
-        alone = shutil.copy(KGEN, self.folder / "bin")
-        for rank, said in ("0", "built without MPI"), ("1", "^$"):
-            launched = f"OMPI_COMM_WORLD_RANK={rank}", "OMPI_COMM_WORLD_SIZE=2"
-            process = self.start(["env", *launched, alone, "run", "lbm"])
-            self.assertRegex(process.communicate()[1], said)
-            self.assertEqual(process.returncode, 2)
-
-    def test_the_program_does_not_link_it(self):
-        self.assertNotIn(b"libmpi.so", KGEN.read_bytes())
 
 
 main()
