@@ -80,8 +80,11 @@ class Installed(KgenTest):
         self.run_here("sh", "-c", "cc main.c $(pkg-config --cflags --libs kgen-shared)")
         self.assertIn(soname, dynamic("NEEDED", self.folder / "a.out"))
 
+    def manual_page(self):
+        return gzip.decompress((self.prefix / "share/man/man1/kgen.1.gz").read_bytes()).decode()
+
     def test_the_manual_page_has_every_command_and_option(self):
-        page = gzip.decompress((self.prefix / "share/man/man1/kgen.1.gz").read_bytes()).decode()
+        page = self.manual_page()
         listed = self.kgen("help").stdout.split("Commands:\n")[1].split("\n\n")[0]
         for command in re.findall(r"(?m)^  (\w+)", listed):
             self.assertIn(f".SS\nkgen {command}", page)
@@ -89,8 +92,11 @@ class Installed(KgenTest):
                 r"(?m)^  (?:-\w, )?(--[\w-]+)", self.kgen("help", command).stdout
             ):
                 self.assertIn(option.replace("-", "\\-"), page)
-        if shutil.which("groff"):
-            self.assertEqual(output_of("sh", "-c", "groff -man -ww -z 2>&1", text=page), "")
+
+    def test_groff_finds_no_fault_in_the_manual_page(self):
+        installed("groff")
+        warnings = output_of("sh", "-c", "groff -man -ww -z 2>&1", text=self.manual_page())
+        self.assertEqual(warnings, "")
 
     def test_the_example_agrees_with_itself_on_every_device_under_cmake_and_make(self):
         shutil.copytree(EXAMPLES / "project", self.folder, dirs_exist_ok=True)
