@@ -1,6 +1,7 @@
 #include "gen/llvm/arguments.h"
 
 #include "gen/llvm/emit.h"
+#include "gen/llvm/instructions.h"
 #include "runtime/core/bundle_format.h"
 
 #include <llvm-c/IRReader.h>
@@ -49,9 +50,9 @@ static LLVMTypeRef passed_type(LLVMValueRef argument)
     LLVMContextRef context = LLVMGetTypeContext(type);
     if (points_to(argument, LOCAL_SPACE))
         return LLVMInt32TypeInContext(context);
-    LLVMTypeRef lane =
-        LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetElementType(type) : NULL;
-    if (!lane || LLVMGetTypeKind(lane) != LLVMIntegerTypeKind || LLVMGetIntTypeWidth(lane) >= 32)
+    LLVMTypeRef lane = lane_type(argument);
+    if (!is_vector(type) || LLVMGetTypeKind(lane) != LLVMIntegerTypeKind ||
+        LLVMGetIntTypeWidth(lane) >= 32)
         return type;
     unsigned lanes = LLVMGetVectorSize(type),
              bits = LLVMGetIntTypeWidth(lane) * (lanes + lanes % 2);

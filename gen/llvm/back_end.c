@@ -1,6 +1,7 @@
 #include "gen/llvm/back_end.h"
 
 #include "gen/llvm/fences.h"
+#include "gen/llvm/instructions.h"
 #include "gen/llvm/loads.h"
 #include "gen/llvm/tool.h"
 
@@ -67,7 +68,7 @@ static void fold_calls(LLVMValueRef kernel, const char *intrinsic, uint32_t valu
     LLVMValueRef callee = LLVMGetNamedFunction(LLVMGetGlobalParent(kernel), intrinsic);
     for (LLVMUseRef use = callee ? LLVMGetFirstUse(callee) : NULL; use; use = LLVMGetNextUse(use)) {
         LLVMValueRef call = LLVMGetUser(use);
-        if (LLVMGetBasicBlockParent(LLVMGetInstructionParent(call)) == kernel)
+        if (function_of(call) == kernel)
             LLVMReplaceAllUsesWith(call, LLVMConstInt(LLVMTypeOf(call), value, false));
     }
 }
@@ -159,7 +160,7 @@ const back_end *back_end_of(const target *t)
                              nvptx_finish},
         [KGEN_FORMAT_HSACO] = {"amdgcn-amd-amdhsa", "prelude/amdgcn.h", 0, true, "default<O3>",
                                LLVMObjectFile, amdgcn_initialise, amdgcn_features,
-                               amdgcn_add_clang_options, amdgcn_describe_launch, fence_constants,
+                               amdgcn_add_clang_options, amdgcn_describe_launch, fence_operands,
                                amdgcn_finish},
     };
     return &back_ends[t->format];

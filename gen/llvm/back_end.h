@@ -18,7 +18,7 @@ typedef struct {
     void (*add_clang_options)(job *j, const target *t, process *command);
     /* Tells LLVM how the kernel is launched. Everything that it calls has been inlined. */
     void (*describe_launch)(job *j, const target *t, LLVMValueRef kernel, const kernel_row *row);
-    /* Guards the optimised module against faults of the code generator. May be NULL. */
+    /* Guards the optimised module against faults of the code generator. */
     void (*protect)(LLVMModuleRef module);
     /* From what LLVM emitted to what a driver loads. */
     bool (*finish)(job *j, kgen_bytes *code);

@@ -3,25 +3,15 @@
  */
 #include "gen/llvm/disguises.h"
 
+#include "gen/llvm/instructions.h"
+
 #include <llvm-c/Core.h>
 #include <llvm/Config/llvm-config.h>
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
 enum { MOST_DEPTH = 5, OLD_LLVM = LLVM_VERSION_MAJOR < 22 };
-
-static bool is_vector(LLVMTypeRef type)
-{
-    return LLVMGetTypeKind(type) == LLVMVectorTypeKind;
-}
-
-static LLVMTypeRef lane_type(LLVMValueRef value)
-{
-    LLVMTypeRef type = LLVMTypeOf(value);
-    return is_vector(type) ? LLVMGetElementType(type) : type;
-}
 
 static bool is_integer(LLVMValueRef value)
 {

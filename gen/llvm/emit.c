@@ -81,8 +81,7 @@ bool emit_artefact(job *j, const request *r, LLVMTargetMachineRef machine, LLVMM
         module = arguments_lower_constant(j, module);
     if (!module || !run_passes(j, machine, module, b->passes) || !check_all_defined(j, r, module))
         return false;
-    if (b->protect)
-        b->protect(module);
+    b->protect(module);
     if (r->emits_llvm) {
         char *text = LLVMPrintModuleToString(module);
         *code = (kgen_bytes){job_format(j, "%s", text), strlen(text)};

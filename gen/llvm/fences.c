@@ -7,16 +7,16 @@
 #include "gen/llvm/fences.h"
 
 #include "gen/llvm/disguises.h"
+#include "gen/llvm/instructions.h"
 
 #include <llvm-c/Core.h>
 
-#include <stdbool.h>
-#include <string.h>
+#include <stddef.h>
 
 static bool holds_positive_zero(LLVMValueRef constant)
 {
     LLVMTypeRef type = LLVMTypeOf(constant);
-    if (LLVMGetTypeKind(type) != LLVMVectorTypeKind)
+    if (!is_vector(type))
         return LLVMIsNull(constant);
     for (unsigned lane = 0; lane < LLVMGetVectorSize(type); lane++) {
         LLVMValueRef element = LLVMGetAggregateElement(constant, lane);
@@ -37,21 +37,10 @@ static const struct hazard {
     {LLVMCall, "llvm.maxnum", 1, false},
 };
 
-static unsigned intrinsic_named(const char *name)
-{
-    return LLVMLookupIntrinsicID(name, strlen(name));
-}
-
-static bool calls(LLVMValueRef instruction, const char *intrinsic)
-{
-    return LLVMIsAIntrinsicInst(instruction) &&
-           LLVMGetIntrinsicID(LLVMGetCalledValue(instruction)) == intrinsic_named(intrinsic);
-}
-
 static bool applies(const struct hazard *h, LLVMValueRef instruction)
 {
     if (LLVMGetInstructionOpcode(instruction) != h->opcode ||
-        (h->intrinsic && !calls(instruction, h->intrinsic)))
+        (h->intrinsic && !calls_intrinsic(instruction, h->intrinsic)))
         return false;
     LLVMValueRef operand = LLVMGetOperand(instruction, h->operand);
     return LLVMIsConstant(operand) && (!h->only_zero || holds_positive_zero(operand));
@@ -84,10 +73,10 @@ static unsigned ordered_operands(LLVMValueRef instruction)
         unsigned less = LLVMGetFCmpPredicate(instruction) & LLVMRealOLT;
         return !greater != !less ? 2 : 0;
     }
-    if (calls(instruction, "llvm.minnum") || calls(instruction, "llvm.maxnum"))
+    if (calls_intrinsic(instruction, "llvm.minnum") || calls_intrinsic(instruction, "llvm.maxnum"))
         return 2;
-    return calls(instruction, "llvm.vector.reduce.fmin") ||
-           calls(instruction, "llvm.vector.reduce.fmax");
+    return calls_intrinsic(instruction, "llvm.vector.reduce.fmin") ||
+           calls_intrinsic(instruction, "llvm.vector.reduce.fmax");
 }
 
 /* This costs nothing for the result of arithmetic. Doubles have no v_max3. */
@@ -95,23 +84,18 @@ static void quieten(LLVMModuleRef module, LLVMBuilderRef builder, LLVMValueRef i
 {
     for (unsigned i = 0; i < ordered_operands(instruction); i++) {
         LLVMValueRef operand = LLVMGetOperand(instruction, i);
-        LLVMTypeRef lane = LLVMTypeOf(operand);
-        if (LLVMGetTypeKind(lane) == LLVMVectorTypeKind)
-            lane = LLVMGetElementType(lane);
-        if (!LLVMIsConstant(operand) && LLVMGetTypeKind(lane) != LLVMDoubleTypeKind)
+        if (!LLVMIsConstant(operand) && LLVMGetTypeKind(lane_type(operand)) != LLVMDoubleTypeKind)
             wrap_operand(module, builder, instruction, i, "llvm.canonicalize");
     }
 }
 
-void fence_constants(LLVMModuleRef module)
+void fence_operands(LLVMModuleRef module)
 {
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(module));
-    for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
-        for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(f); b; b = LLVMGetNextBasicBlock(b))
-            for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i)) {
-                quieten(module, builder, i);
-                fence(module, builder, i);
-                disguise_operands(builder, i);
-            }
+    for (LLVMValueRef i = first_instruction(module); i; i = next_instruction(i)) {
+        quieten(module, builder, i);
+        fence(module, builder, i);
+        disguise_operands(builder, i);
+    }
     LLVMDisposeBuilder(builder);
 }

@@ -4,8 +4,8 @@
 
 #include <llvm-c/Types.h>
 
-/* Hides the constants that invite them. The module is already optimised, so constants are on the
- * right of operations that commute. */
-void fence_constants(LLVMModuleRef module);
+/* Hides the constants and integers that invite them, and quietens what is compared. The module is
+ * already optimised, so constants are on the right of operations that commute. */
+void fence_operands(LLVMModuleRef module);
 
 #endif

@@ -1,6 +1,7 @@
 #include "gen/llvm/hazards.h"
 
 #include "gen/llvm/describe.h"
+#include "gen/llvm/instructions.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -211,21 +212,13 @@ static bool shows_order(LLVMValueRef instruction)
 
 static bool is_loose(LLVMValueRef instruction)
 {
-    static const char fused[] = "llvm.fmuladd";
-    if (LLVMIsAIntrinsicInst(instruction) &&
-        LLVMGetIntrinsicID(callee_of(instruction)) == LLVMLookupIntrinsicID(fused, strlen(fused)))
-        return true;
-    return LLVMCanValueUseFastMathFlags(instruction) && LLVMGetFastMathFlags(instruction);
+    return calls_intrinsic(instruction, "llvm.fmuladd") ||
+           (LLVMCanValueUseFastMathFlags(instruction) && LLVMGetFastMathFlags(instruction));
 }
 
 static bool is_assembly(LLVMValueRef instruction)
 {
     return LLVMIsACallInst(instruction) && LLVMIsAInlineAsm(LLVMGetCalledValue(instruction));
-}
-
-static LLVMValueRef function_of(LLVMValueRef instruction)
-{
-    return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
 }
 
 static bool is_called_from(LLVMValueRef function, LLVMValueRef caller, int *steps)
@@ -280,8 +273,6 @@ static void describe_instruction(job *j, LLVMValueRef instruction, FILE *out)
 
 void hazards_describe(job *j, LLVMModuleRef module, FILE *out)
 {
-    for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
-        for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(f); b; b = LLVMGetNextBasicBlock(b))
-            for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i))
-                describe_instruction(j, i, out);
+    for (LLVMValueRef i = first_instruction(module); i; i = next_instruction(i))
+        describe_instruction(j, i, out);
 }

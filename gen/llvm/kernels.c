@@ -3,6 +3,7 @@
 #include "gen/llvm/arguments.h"
 #include "gen/llvm/back_end.h"
 #include "gen/llvm/emit.h"
+#include "gen/llvm/instructions.h"
 #include "gen/llvm/padding.h"
 
 #include <llvm-c/Core.h>
@@ -148,9 +149,8 @@ static bool is_used_in(LLVMValueRef value, LLVMValueRef function)
 {
     for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use)) {
         LLVMValueRef user = LLVMGetUser(use);
-        if (LLVMIsAInstruction(user)
-                ? LLVMGetBasicBlockParent(LLVMGetInstructionParent(user)) == function
-                : LLVMIsAConstantExpr(user) && is_used_in(user, function))
+        if (LLVMIsAInstruction(user) ? function_of(user) == function
+                                     : LLVMIsAConstantExpr(user) && is_used_in(user, function))
             return true;
     }
     return false;

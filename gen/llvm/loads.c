@@ -2,6 +2,8 @@
  * of 16. A load of <4 x i32> is split as its alignment requires. */
 #include "gen/llvm/loads.h"
 
+#include "gen/llvm/instructions.h"
+
 #include <llvm-c/Core.h>
 
 static void retype(LLVMBuilderRef builder, LLVMValueRef load)
@@ -22,12 +24,10 @@ static void retype(LLVMBuilderRef builder, LLVMValueRef load)
 void retype_byte_loads(LLVMModuleRef module)
 {
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(module));
-    for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
-        for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(f); b; b = LLVMGetNextBasicBlock(b))
-            for (LLVMValueRef i = LLVMGetFirstInstruction(b), next; i; i = next) {
-                next = LLVMGetNextInstruction(i);
-                if (LLVMIsALoadInst(i))
-                    retype(builder, i);
-            }
+    for (LLVMValueRef i = first_instruction(module), next; i; i = next) {
+        next = next_instruction(i);
+        if (LLVMIsALoadInst(i))
+            retype(builder, i);
+    }
     LLVMDisposeBuilder(builder);
 }

@@ -1,9 +1,9 @@
 #include "gen/llvm/padding.h"
 
+#include "gen/llvm/instructions.h"
+
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
-
-#include <stdbool.h>
 
 enum { MOST_STRUCT_BYTES = 256 }; /* a larger one may stay in memory, where zeroing takes time */
 
@@ -37,9 +37,7 @@ static void zero_struct(LLVMBuilderRef builder, LLVMTargetDataRef layout, LLVMVa
 /* The variable whose life the instruction starts, or NULL. */
 static LLVMValueRef variable_started(LLVMValueRef instruction)
 {
-    static const char start[] = "llvm.lifetime.start";
-    if (!LLVMIsAIntrinsicInst(instruction) || LLVMGetIntrinsicID(LLVMGetCalledValue(instruction)) !=
-                                                  LLVMLookupIntrinsicID(start, sizeof start - 1))
+    if (!calls_intrinsic(instruction, "llvm.lifetime.start"))
         return LLVMIsAAllocaInst(instruction);
     return LLVMIsAAllocaInst(LLVMGetOperand(instruction, LLVMGetNumArgOperands(instruction) - 1));
 }
@@ -59,9 +57,7 @@ static void zero_fourth_lane(LLVMBuilderRef builder, LLVMValueRef store)
 {
     LLVMValueRef value = LLVMGetOperand(store, 0);
     LLVMTypeRef type = LLVMTypeOf(value);
-    if (LLVMGetTypeKind(type) != LLVMVectorTypeKind || LLVMGetVectorSize(type) != 4)
-        return;
-    if (!lacks_fourth_lane(value))
+    if (!is_vector(type) || LLVMGetVectorSize(type) != 4 || !lacks_fourth_lane(value))
         return;
     LLVMValueRef lane = LLVMConstInt(LLVMInt32TypeInContext(LLVMGetTypeContext(type)), 3, false);
     LLVMPositionBuilderBefore(builder, store);
@@ -73,13 +69,11 @@ static void zero_fourth_lane(LLVMBuilderRef builder, LLVMValueRef store)
 void padding_define(LLVMModuleRef module)
 {
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(module));
-    for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
-        for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(f); b; b = LLVMGetNextBasicBlock(b))
-            for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i))
-                if (LLVMIsAStoreInst(i))
-                    zero_fourth_lane(builder, i);
-                else if (variable_started(i))
-                    zero_struct(builder, LLVMGetModuleDataLayout(module), variable_started(i),
-                                LLVMGetNextInstruction(i));
+    for (LLVMValueRef i = first_instruction(module); i; i = next_instruction(i))
+        if (LLVMIsAStoreInst(i))
+            zero_fourth_lane(builder, i);
+        else if (variable_started(i))
+            zero_struct(builder, LLVMGetModuleDataLayout(module), variable_started(i),
+                        LLVMGetNextInstruction(i));
     LLVMDisposeBuilder(builder);
 }
