@@ -56,23 +56,15 @@ ir_value ir_convert(ir_builder *b, ir_type type, ir_value x);
 /* On floats. In min and max, -0 is below +0, and a NaN gives way to the other operand. */
 ir_value ir_abs(ir_builder *b, ir_value x);
 ir_value ir_sqrt(ir_builder *b, ir_value x);
-ir_value ir_floor(ir_builder *b, ir_value x);
 ir_value ir_min(ir_builder *b, ir_value x, ir_value y);
 ir_value ir_max(ir_builder *b, ir_value x, ir_value y);
 
 /* On f32, from templates/math. Formulas and ir_build() reach the rest of it. */
 ir_value ir_sin(ir_builder *b, ir_value x);
-ir_value ir_cos(ir_builder *b, ir_value x);
-ir_value ir_tan(ir_builder *b, ir_value x);
-ir_value ir_tanh(ir_builder *b, ir_value x);
-ir_value ir_exp(ir_builder *b, ir_value x);
-ir_value ir_log(ir_builder *b, ir_value x);
-ir_value ir_fmod(ir_builder *b, ir_value x, ir_value y);
 ir_value ir_pow(ir_builder *b, ir_value x, ir_value y);
 
 /* On numbers, giving bool. With a NaN, only ir_not_equal holds. */
 ir_value ir_less(ir_builder *b, ir_value x, ir_value y);
-ir_value ir_less_equal(ir_builder *b, ir_value x, ir_value y);
 ir_value ir_equal(ir_builder *b, ir_value x, ir_value y);
 ir_value ir_not_equal(ir_builder *b, ir_value x, ir_value y);
 
