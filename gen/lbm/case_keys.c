@@ -19,7 +19,7 @@ bool read_size(job *j, spec *s, const spec_key *key, const spec_node *node)
 {
     int64_t size[3] = {0};
     if (!check_not_blank(j, key, node) ||
-        (node->kind != NODE_NULL && !lbm_check_vector(j, node, key->name, lbm_axes(s))))
+        (node->kind != NODE_NULL && !check_vector(j, s, node, key->name)))
         return false;
     for (size_t axis = 0; axis < node->count; axis++)
         if (!node_integer(j, node->items[axis], key->name, &size[axis]) ||

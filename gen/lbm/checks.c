@@ -14,11 +14,6 @@ typedef struct {
     const char *speed_unit;
 } checker;
 
-static bool says(const spec *s, const char *key, const char *word)
-{
-    return strcmp(spec_parameter(s, key)->texts[0], word) == 0;
-}
-
 /* Speeds ------------------------------------------------------------------------------------- */
 
 /* `what` is a phrase such as "boundaries.y+ moves at 1". */
@@ -54,14 +49,6 @@ static bool check_velocities(const checker *c, const char *name, const samples *
     return check_speed(c, name, what, samples_length(taken, top));
 }
 
-static double length_of(const kgen_parameter *vector)
-{
-    double squares = 0;
-    for (size_t axis = 0; axis < vector->count; axis++)
-        squares += vector->reals[axis] * vector->reals[axis];
-    return sqrt(squares);
-}
-
 /* Faces -------------------------------------------------------------------------------------- */
 
 typedef struct {
@@ -81,7 +68,7 @@ static bool check_wall(const checker *c, int face)
         return advise(j, "a wall can only slide: its %c component must be 0; or make it an inlet",
                       "xyz"[face / 2]);
     }
-    double speed = length_of(wall);
+    double speed = vector_length(wall);
     return check_speed(c, wall->name, job_format(j, "%s moves at %g%s", key, speed, c->speed_unit),
                        speed);
 }
@@ -195,7 +182,7 @@ static bool check_viscosity(const checker *c, const char *key, bool may_be_zero)
 
 static bool check_body_force(const checker *c)
 {
-    double force = length_of(spec_parameter(c->spec, "body_force"));
+    double force = vector_length(spec_parameter(c->spec, "body_force"));
     if (force / c->density * c->time < c->sound)
         return true;
     fail_input(c->job, spec_where(c->spec, "body_force"),
@@ -243,8 +230,8 @@ static bool check_probes(const checker *c)
             fail_input(c->job, listed ? map->items[k]->where : spec_where(s, "probes"),
                        "probes.%s lies outside the box, at %c = %g", names->texts[k], "xyz"[axis],
                        place);
-            return advise(c->job, "%c goes from 0 to %g%s", "xyz"[axis], extent,
-                          c -> si ? " m" : "");
+            const char *unit = c->si ? " m" : "";
+            return advise(c->job, "%c goes from 0 to %g%s", "xyz"[axis], extent, unit);
         }
     return true;
 }
@@ -309,16 +296,16 @@ static bool check_cells(const checker *c)
 static bool check_collision(job *j, const spec *s)
 {
     lattice lat = lattice_of(s);
-    return !says(s, "collision", "cumulant") || lattice_is_product(&lat) ||
+    return !lbm_chooses(s, "collision", "cumulant") || lattice_is_product(&lat) ||
            fail_key(j, s, "collision", "the cumulant collision needs the lattice D2Q9 or D3Q27",
                     "change the lattice, or take mrt or regularized");
 }
 
 static bool check_memory(job *j, const spec *s)
 {
-    if (!says(s, "schedule.memory", "low"))
+    if (!lbm_chooses(s, "schedule.memory", "low"))
         return true;
-    if (says(s, "collision", "regularized_moments"))
+    if (lbm_chooses(s, "collision", "regularized_moments"))
         return fail_key(j, s, "schedule.memory", "regularized_moments cannot stream in place",
                         "remove schedule.memory: its two grids are about as small as one of "
                         "populations");
@@ -329,12 +316,12 @@ static bool check_memory(job *j, const spec *s)
 
 static void warn_of_method(job *j, const spec *s)
 {
-    if (says(s, "storage", "f16"))
+    if (lbm_chooses(s, "storage", "f16"))
         warn_input(j, spec_where(s, "storage"),
                    "16-bit storage stalls slow flows, whose change in a step rounds away: check "
                    "the result against f32");
-    if (real_or(s, "bulk_viscosity", 0) && !says(s, "collision", "mrt") &&
-        !says(s, "collision", "cumulant"))
+    if (real_or(s, "bulk_viscosity", 0) && !lbm_chooses(s, "collision", "mrt") &&
+        !lbm_chooses(s, "collision", "cumulant"))
         warn_input(j, spec_where(s, "bulk_viscosity"),
                    "bulk_viscosity has no effect: only mrt and cumulant have one of their own");
 }

@@ -3,20 +3,13 @@
 #include "gen/lbm/lbm.h"
 #include "templates/lbm/layout.h"
 
-#include <string.h>
-
-static bool is(const spec *s, const char *key, const char *choice)
-{
-    return strcmp(spec_parameter(s, key)->texts[0], choice) == 0;
-}
-
 design design_of(const spec *s)
 {
     design d = {.lattice = lattice_of(s),
-                .real_bytes = is(s, "storage", "f64") ? 8 : 4,
-                .stores_moments = is(s, "collision", "regularized_moments"),
+                .real_bytes = lbm_chooses(s, "storage", "f64") ? 8 : 4,
+                .stores_moments = lbm_chooses(s, "collision", "regularized_moments"),
                 .has_obstacles = lbm_has_obstacles(s)};
-    d.value_bytes = is(s, "storage", "f16") ? 2 : d.real_bytes;
+    d.value_bytes = lbm_chooses(s, "storage", "f16") ? 2 : d.real_bytes;
     int face_count = 2 * d.lattice.axes;
     for (int face = 0; face < face_count; face++)
         d.faces[lbm_face_kind(s, face)] |= 1U << face;
@@ -26,7 +19,7 @@ design design_of(const spec *s)
     d.has_drop_in = d.lattice.axes == 2 && lattice_reach(&d.lattice) == 1;
     d.plain_box = d.lattice.axes == 2 && d.value_bytes == 4 && !d.has_obstacles &&
                   (d.faces[FACE_PERIODIC] | d.faces[FACE_WALL]) == all &&
-                  (is(s, "collision", "bgk") || is(s, "collision", "trt")) &&
+                  (lbm_chooses(s, "collision", "bgk") || lbm_chooses(s, "collision", "trt")) &&
                   !lbm_has_body_force(s) && !lbm_has_smagorinsky(s);
     d.whole_sweeps = d.plain_box && !spec_parameter(s, "schedule.slabs")->integers[0];
     return d;

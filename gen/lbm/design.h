@@ -11,7 +11,7 @@ typedef struct {
     lattice lattice;
     int value_bytes, real_bytes;
     bool stores_moments;
-    unsigned faces[6]; /* of each FACE_ kind, as a set */
+    unsigned faces[6]; /* for each FACE_ kind, the set of faces that are of it */
     bool has_obstacles, has_boundaries, has_drop_in;
     bool plain_box;    /* two dimensions, walls or periodic faces, and bgk or trt in f32 */
     bool whole_sweeps; /* a plain box whose sweeps take no range of layers */

@@ -8,9 +8,9 @@
  *
  *   derive_rates(rates, settings)            settings[] as in templates/lbm/layout.h
  *   collide(f, rates)                        every population feeds f[0]
- *   equilibrium(f, moments, rates)           a state after a collision, from the density and
- * velocity density_and_velocity(moments, f, rates)  the reverse collide_plain(f, omega) for D2Q9
- * alone: BGK in f32, weights included
+ *   equilibrium(f, moments, rates)           a state after a collision, from density and velocity
+ *   density_and_velocity(moments, f, rates)  the reverse
+ *   collide_plain(f, omega)                  for D2Q9 alone: BGK in f32, weights included
  *
  * MOMENTS is 0 unless a cell stores its moments m[]. These then take the place of collide():
  *

@@ -2,9 +2,8 @@
 #include "gen/lbm/keys.h"
 
 #include "gen/lbm/lattice.h"
+#include "gen/lbm/method.h"
 
-static const char *const collisions[] = {
-    "bgk", "trt", "mrt", "regularized", "regularized_moments", "cumulant", NULL};
 static const char *const storages[] = {"f32", "f64", "f16", NULL};
 static const char *const unit_systems[] = {"lattice", "si", NULL};
 static const char *const memories[] = {"auto", "low", "high", NULL};
@@ -63,7 +62,7 @@ static const spec_key keys[] = {
              "of the fluid at rest in kg/m3, such as 1000 for water; required in SI units"),
     POSITIVE("time_step",
              "in seconds, for SI units; without it the top speed is 0.05 cells a step"),
-    {"collision", KEY_CHOICE, .fallback = "bgk", .choices = collisions, .compiled = true,
+    {"collision", KEY_CHOICE, .fallback = "bgk", .choices = collision_names, .compiled = true,
      .help = "how populations relax; cumulant needs D2Q9 or D3Q27, and regularized_moments stores "
              "moments in place of populations"},
     {"storage", KEY_CHOICE, .fallback = "f32", .choices = storages, .compiled = true,

@@ -31,6 +31,7 @@ void add_switch(job *j, spec *s, const char *key, bool enabled, const spec_node 
 
 const kgen_parameter *part_of(job *j, const spec *s, const char *key, const char *part);
 double real_or(const spec *s, const char *name, double absent);
+double vector_length(const kgen_parameter *vector);
 bool is_written(const spec *s, const char *name); /* in the file or a setting */
 bool is_setting(location where);
 bool is_word(const spec_node *node, const char *word);
@@ -38,6 +39,9 @@ bool is_si(const spec *s);
 
 const char *density_formula(job *j, double density); /* 1 exactly, once scaled */
 const char *const *coordinate_names(const spec *s);
+
+/* Each wants a list with an item for each axis. */
+bool check_vector(job *j, const spec *s, const spec_node *node, const char *what);
 bool read_vector(job *j, const spec *s, const spec_node *node, const char *what, double *values);
 bool read_formulas(job *j, const spec *s, const spec_node *node, const char *what,
                    const char **texts);

@@ -17,14 +17,13 @@ bool lbm_blame_key(job *j, location where);
 
 bool lbm_generate(job *j, const spec *s, module *m);
 
+bool lbm_chooses(const spec *s, const char *key, const char *choice);
+
 /* What the spec compiles in. */
 int lbm_axes(const spec *s);
 int lbm_face_kind(const spec *s, int face); /* FACE_PERIODIC and so on; periodic past the axes */
 bool lbm_has_obstacles(const spec *s);
 bool lbm_has_body_force(const spec *s);
 bool lbm_has_smagorinsky(const spec *s);
-
-/* That the node is a list with an item for each axis. */
-bool lbm_check_vector(job *j, const spec_node *node, const char *what, int axes);
 
 #endif

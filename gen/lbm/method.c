@@ -2,7 +2,15 @@
 
 #include "gen/lbm/lbm.h"
 
-#include <string.h>
+const char *const collision_names[] = {
+    [COLLISION_BGK] = "bgk",
+    [COLLISION_TRT] = "trt",
+    [COLLISION_MRT] = "mrt",
+    [COLLISION_REGULARIZED] = "regularized",
+    [COLLISION_REGULARIZED_MOMENTS] = "regularized_moments",
+    [COLLISION_CUMULANT] = "cumulant",
+    NULL,
+};
 
 static pairing pair_up(const lattice *lat)
 {
@@ -25,22 +33,14 @@ static pairing pair_up(const lattice *lat)
 
 method *method_of(job *j, const spec *s)
 {
-    static const char *const names[] = {
-        [COLLISION_BGK] = "bgk",
-        [COLLISION_TRT] = "trt",
-        [COLLISION_MRT] = "mrt",
-        [COLLISION_REGULARIZED] = "regularized",
-        [COLLISION_REGULARIZED_MOMENTS] = "regularized_moments",
-        [COLLISION_CUMULANT] = "cumulant",
-    };
     method *m = JOB_NEW(j, method, 1);
     m->job = j;
     m->lattice = lattice_of(s);
     m->pairs = pair_up(&m->lattice);
-    for (size_t kind = 0; kind < COUNT_OF(names); kind++)
-        if (strcmp(spec_parameter(s, "collision")->texts[0], names[kind]) == 0)
+    for (size_t kind = 0; collision_names[kind]; kind++)
+        if (lbm_chooses(s, "collision", collision_names[kind]))
             m->kind = (collision_kind)kind;
-    m->type = strcmp(spec_parameter(s, "storage")->texts[0], "f64") == 0 ? IR_F64 : IR_F32;
+    m->type = lbm_chooses(s, "storage", "f64") ? IR_F64 : IR_F32;
     m->has_force = lbm_has_body_force(s);
     m->has_smagorinsky = lbm_has_smagorinsky(s);
     return m;

@@ -16,6 +16,8 @@ typedef enum {
     COLLISION_CUMULANT
 } collision_kind;
 
+extern const char *const collision_names[]; /* by kind, then NULL */
+
 /* The pairs of opposite directions, each under its first, and the shells of pairs that share a
  * weight. */
 typedef struct {

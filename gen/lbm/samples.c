@@ -84,7 +84,9 @@ const char *samples_describe(job *j, const samples *taken, size_t k)
     for (int c = 0; c < taken->components; c++)
         fprintf(out, "%s%g", c ? ", " : is_vector ? "[" : "", (double)taken->values[c][k]);
     fputs(is_vector ? "] at" : " at", out);
-    for (int axis = 0; axis < taken->axes; axis++)
-        fprintf(out, "%s %c = %g", axis ? "," : "", "xyz"[axis], (double)taken -> points[axis][k]);
+    for (int axis = 0; axis < taken->axes; axis++) {
+        double at = (double)taken->points[axis][k];
+        fprintf(out, "%s %c = %g", axis ? "," : "", "xyz"[axis], at);
+    }
     return text_close(j, &text);
 }

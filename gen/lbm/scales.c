@@ -91,11 +91,7 @@ static bool find_top_speed(job *j, const spec *s, double *top)
 {
     *top = real_or(s, "reference.speed", 0);
     for (int face = 0; face < KGEN_LBM_FACE_COUNT; face++) {
-        const kgen_parameter *wall = part_of(j, s, lbm_face_keys[face], "wall");
-        double squares = 0;
-        for (size_t axis = 0; axis < wall->count; axis++)
-            squares += wall->reals[axis] * wall->reals[axis];
-        *top = fmax(*top, sqrt(squares));
+        *top = fmax(*top, vector_length(part_of(j, s, lbm_face_keys[face], "wall")));
         if (!raise_to_formulas(j, s, part_of(j, s, lbm_face_keys[face], "inlet"), face, top))
             return false;
     }

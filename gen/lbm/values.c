@@ -4,6 +4,7 @@
 #include "gen/spec/words.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 static const char *part_name(job *j, const char *key, const char *part)
@@ -55,6 +56,14 @@ double real_or(const spec *s, const char *name, double absent)
     return found && found->count ? found->reals[0] : absent;
 }
 
+double vector_length(const kgen_parameter *vector)
+{
+    double squares = 0;
+    for (size_t axis = 0; axis < vector->count; axis++)
+        squares += vector->reals[axis] * vector->reals[axis];
+    return sqrt(squares);
+}
+
 bool is_written(const spec *s, const char *name)
 {
     const kgen_parameter *found = spec_parameter(s, name);
@@ -71,9 +80,14 @@ bool is_word(const spec_node *node, const char *word)
     return node->kind == NODE_SCALAR && word_matches(node->text, word);
 }
 
+bool lbm_chooses(const spec *s, const char *key, const char *choice)
+{
+    return strcmp(spec_parameter(s, key)->texts[0], choice) == 0;
+}
+
 bool is_si(const spec *s)
 {
-    return strcmp(spec_parameter(s, "units")->texts[0], "si") == 0;
+    return lbm_chooses(s, "units", "si");
 }
 
 static int64_t integer_or(const spec *s, const char *name, int64_t absent)
@@ -132,8 +146,9 @@ const char *const *coordinate_names(const spec *s)
     return lbm_axes(s) == 3 ? space : plane;
 }
 
-bool lbm_check_vector(job *j, const spec_node *node, const char *what, int axes)
+bool check_vector(job *j, const spec *s, const spec_node *node, const char *what)
 {
+    int axes = lbm_axes(s);
     if (node->kind != NODE_LIST || node->count != (axes == 2 ? 3 : 2) ||
         slip_in_list(j, node, (size_t)axes))
         return node_list(j, node, what, (size_t)axes);
@@ -145,7 +160,7 @@ bool lbm_check_vector(job *j, const spec_node *node, const char *what, int axes)
 
 bool read_vector(job *j, const spec *s, const spec_node *node, const char *what, double *values)
 {
-    bool ok = lbm_check_vector(j, node, what, lbm_axes(s));
+    bool ok = check_vector(j, s, node, what);
     for (size_t axis = 0; ok && axis < node->count; axis++)
         ok = node_real(j, node->items[axis], what, &values[axis]);
     return ok;
@@ -154,7 +169,7 @@ bool read_vector(job *j, const spec *s, const spec_node *node, const char *what,
 bool read_formulas(job *j, const spec *s, const spec_node *node, const char *what,
                    const char **texts)
 {
-    bool ok = lbm_check_vector(j, node, what, lbm_axes(s));
+    bool ok = check_vector(j, s, node, what);
     for (size_t axis = 0; ok && axis < node->count; axis++) {
         ok = node_formula(j, node->items[axis], what, coordinate_names(s));
         texts[axis] = node->items[axis]->text;

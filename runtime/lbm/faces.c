@@ -1,6 +1,7 @@
 /* The numbers that kernels need at the faces of the box. */
 #include "runtime/lbm/formulas.h"
 #include "runtime/lbm/list.h"
+#include "runtime/lbm/parameters.h"
 #include "runtime/lbm/tables.h"
 
 #include <math.h>
@@ -12,13 +13,11 @@ enum { PIECE = 4096 };
  * (Poinsot and Lele, J. Comput. Phys. 101, 1992). A larger one reflects more. */
 static const double outlet_stiffness = 0.25;
 
-static const char *const face_names[KGEN_LBM_FACE_COUNT] = {"x-", "x+", "y-", "y+", "z-", "z+"};
-
 typedef struct {
     const physics *p;
     slab held;
     int face;
-    char key[32];
+    key_name key;
     formula *components[3];
     float points[3][PIECE], velocity[3][PIECE];
 } inlet;
@@ -66,19 +65,20 @@ static kgen_status refuse_speed(const inlet *in, const kgen_lbm_config *config, 
 {
     char place[96];
     int length = 0;
-    for (uint32_t axis = 0; axis < in->p->axes; axis++)
-        length +=
-            snprintf(place + length, sizeof place - (size_t)length, "%s%c = %g", axis ? ", " : "",
-                     "xyz"[axis], in -> points[axis][k] * config -> length_unit);
+    for (uint32_t axis = 0; axis < in->p->axes; axis++) {
+        double at = in->points[axis][k] * config->length_unit;
+        length += snprintf(place + length, sizeof place - (size_t)length, "%s%c = %g",
+                           axis ? ", " : "", "xyz"[axis], at);
+    }
     if (isnan(speed))
         return kgen_fail(
             error, KGEN_ERROR_ARGUMENT,
-            "%s is not a number at %s\nit must be one all over the face, edges included", in->key,
-            place);
+            "%s is not a number at %s\nit must be one all over the face, edges included",
+            in->key.text, place);
     return kgen_fail(error, KGEN_ERROR_ARGUMENT,
                      "%s has the speed %g at %s, but that of sound on this grid is %g\n"
                      "use up to about %g",
-                     in->key, speed * config->speed_unit, place,
+                     in->key.text, speed * config->speed_unit, place,
                      sqrt(in->p->sound_speed_squared) * config->speed_unit,
                      0.1 * config->speed_unit);
 }
@@ -113,10 +113,10 @@ static kgen_status fill_directions(inlet *in, const kgen_lbm_config *config, tab
                                    size_t start, kgen_error *error)
 {
     const physics *p = in->p;
-    snprintf(in->key, sizeof in->key, "boundaries.%s.inlet", face_names[in->face]);
+    in->key = face_key(in->face, ".inlet");
     for (uint32_t axis = 0; axis < p->axes; axis++) {
         const char *text = config->inlet_velocity[in->face][axis];
-        TRY(formula_create(p, config, in->key, text ? text : "0", config->speed_unit,
+        TRY(formula_create(p, config, in->key.text, text ? text : "0", config->speed_unit,
                            &in->components[axis], error));
     }
     for (uint32_t i = 0; i < p->directions; i++)
@@ -137,8 +137,7 @@ static kgen_status fill_inlet(const physics *p, const kgen_lbm_config *config, s
     in->face = face;
     kgen_status status = fill_directions(in, config, t, start, error);
     for (int axis = 0; axis < 3; axis++)
-        if (in->components[axis])
-            formula_destroy(in->components[axis]);
+        formula_destroy(in->components[axis]);
     free(in);
     return status;
 }

@@ -17,7 +17,7 @@ static kgen_status describe(kgen_lbm *flow, const kgen_lbm_config *config, kgen_
     const kgen_bundle *bundle = kgen_program_bundle(flow->program);
     physics *p = &flow->physics;
     TRY(physics_derive(bundle, config, p, error));
-    uint64_t rows = p->axes == 2 ? 1 : p->size[1];
+    uint64_t rows = layer_rows(p);
     flow->info = (kgen_lbm_info){.size = {p->size[0], p->size[1], p->size[2]},
                                  .axes = p->axes,
                                  .directions = p->directions,

@@ -146,12 +146,17 @@ static inline uint32_t ranks_count(const kgen_lbm *flow)
     return flow->ranks ? flow->ranks->count : 1;
 }
 
+static inline uint32_t ranks_own(const kgen_lbm *flow)
+{
+    return flow->ranks ? flow->ranks->rank : 0;
+}
+
 static inline size_t ranks_most_layers(const kgen_lbm *flow)
 {
     return divide_up(flow->info.layers, ranks_count(flow));
 }
 
-/* The rank's own layers, with halos of that depth. */
+/* That rank's layers, with halos of that depth. */
 slab ranks_share(const kgen_lbm *flow, uint32_t rank, uint32_t depth);
 
 /* halos_send() copies out the edges of the current grid, and halos_receive() fills its halos. Work

@@ -62,7 +62,7 @@ kgen_status formula_create(const physics *p, const kgen_lbm_config *config, cons
     formula *f = malloc(sizeof *f);
     if (!f)
         return fail_memory(error);
-    *f = (formula){p->axes, p->size[0], p->axes == 3 ? p->size[1] : 1, .whole = ir_create()};
+    *f = (formula){p->axes, p->size[0], layer_rows(p), .whole = ir_create()};
     kgen_status status =
         f->whole ? parse(f, p, config->length_unit, key, text, error) : fail_memory(error);
     if (status == KGEN_OK && unit != 1)

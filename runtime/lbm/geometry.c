@@ -69,7 +69,7 @@ kgen_status geometry_create(const physics *p, const kgen_lbm_config *config,
         return no_memory_for_boundaries(error);
     }
     g->physics = *p;
-    g->layer_cells = (size_t)p->size[0] * (p->axes == 3 ? p->size[1] : 1);
+    g->layer_cells = (size_t)p->size[0] * layer_rows(p);
     g->count = config->obstacle_count;
     for (size_t k = 0; k < g->count; k++) {
         kgen_status status = shape_create(g, config, k, error);
@@ -101,8 +101,7 @@ void kgen_lbm_geometry_destroy(kgen_lbm_geometry *geometry)
     if (!geometry)
         return;
     for (size_t k = 0; k < geometry->count; k++) {
-        if (geometry->shapes[k].where)
-            formula_destroy(geometry->shapes[k].where);
+        formula_destroy(geometry->shapes[k].where);
         mesh_destroy(geometry->shapes[k].mesh);
         free(geometry->shapes[k].name);
     }
@@ -118,7 +117,7 @@ static kgen_status paint(kgen_lbm_geometry *g, size_t obstacle, uint32_t layer, 
 {
     const shape *s = &g->shapes[obstacle];
     uint16_t body = (uint16_t)(obstacle + 1);
-    const uint32_t size[2] = {g->physics.size[0], g->physics.axes == 3 ? g->physics.size[1] : 1};
+    const uint32_t size[2] = {g->physics.size[0], layer_rows(&g->physics)};
     if (s->mesh)
         return mesh_paint(s->mesh, size, layer, body, bodies, error);
     TRY(formula_over_layer(s->where, layer, g->values, error));

@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Two grids need none of their own. One gets a half of a byte for each cell, or a layer. */
+/* Of the buffer through which layers reach the host: 0 where the spare grid can serve, else half a
+ * byte for each cell, and at least a layer. */
 static uint64_t staging_bytes(const kgen_lbm *flow, uint32_t layers)
 {
     enum { MOST_BYTES = 32 << 20 };

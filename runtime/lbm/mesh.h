@@ -62,7 +62,7 @@ void rays_sort(ray *rays, size_t count);
 /* The rays are sorted. `obstacle` is the mesh's place in the config. */
 void mesh_cast(const mesh *m, uint32_t obstacle, const ray *rays, size_t count);
 
-/* Fills all but holds_a_cell. */
+/* Fills the members that only a mesh has. */
 kgen_status mesh_survey(const mesh *m, kgen_lbm_survey *survey, kgen_error *error);
 
 #endif

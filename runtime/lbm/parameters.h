@@ -16,7 +16,7 @@ typedef struct {
 /* Returns false with the error set, so that no caller can go on with a parameter missing. */
 bool parameters_require(const kgen_bundle *bundle, required *found, kgen_error *error);
 
-/* NULL unless the parameter has that many values. */
+/* NULL unless the parameter has at least that many values. */
 const double *parameter_reals(const kgen_bundle *bundle, const char *name, size_t count);
 const char *const *parameter_texts(const kgen_bundle *bundle, const char *name, size_t count);
 

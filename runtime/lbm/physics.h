@@ -31,6 +31,11 @@ typedef struct {
     double settings[SETTINGS];
 } physics;
 
+static inline uint32_t layer_rows(const physics *p)
+{
+    return p->axes == 3 ? p->size[1] : 1;
+}
+
 /* Fails with KGEN_ERROR_ARGUMENT, naming the member, for a value that cannot be simulated. */
 kgen_status physics_derive(const kgen_bundle *bundle, const kgen_lbm_config *config,
                            physics *derived, kgen_error *error);

@@ -153,9 +153,9 @@ static kgen_status choose_memory(kgen_lbm *flow, const kgen_lbm_config *config,
         two = !is_in_place(wanted);
     } else if (config->memory == KGEN_LBM_MEMORY_AUTO && choose_schedule(flow, NULL, 1, true)) {
         const kgen_schedule *deepest = choose_schedule(flow, wanted, most_steps, false);
-        slab held = ranks_share(flow, flow->ranks ? flow->ranks->rank : 0,
+        slab held = ranks_share(flow, ranks_own(flow),
                                 p->reach * (deepest ? (uint32_t)steps_of(deepest) : 1));
-        TRY(memory_fits_two(flow, held.below + held.own + held.above, &two, error));
+        TRY(memory_fits_two(flow, slab_layers(held), &two, error));
     }
     uint64_t all_take_two = two;
     TRY(ranks_least(flow, &all_take_two, error));
@@ -166,12 +166,12 @@ static kgen_status choose_memory(kgen_lbm *flow, const kgen_lbm_config *config,
 static void cut_slab(kgen_lbm *flow, uint32_t depth)
 {
     slab *held = &flow->slab;
-    *held = ranks_share(flow, flow->ranks ? flow->ranks->rank : 0, depth);
+    *held = ranks_share(flow, ranks_own(flow), depth);
     flow->halos.depth = flow->ranks ? depth : 0;
     flow->info.first_layer = held->first;
     flow->info.own_layers = held->own;
     memcpy(flow->held, flow->info.size, sizeof flow->held);
-    flow->held[flow->info.axes - 1] = held->below + held->own + held->above;
+    flow->held[flow->info.axes - 1] = slab_layers(*held);
 }
 
 kgen_status flow_plan(kgen_lbm *flow, const kgen_lbm_config *config, kgen_error *error)

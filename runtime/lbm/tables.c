@@ -361,7 +361,7 @@ kgen_status tables_build(const physics *p, const kgen_lbm_config *config, slab h
     TRY(tables_fill_faces(p, config, held, made, error));
     builder b = {.p = p,
                  .last_axis = p->axes - 1,
-                 .rows = p->axes == 3 ? p->size[1] : 1,
+                 .rows = layer_rows(p),
                  .segments = (p->size[0] + SEGMENT_CELLS - 1) / SEGMENT_CELLS};
     kgen_status status = build_layers(&b, config, held, &made->solid_cells, error);
     made->marks = b.marks.items;
