@@ -269,8 +269,8 @@ static bool loosens_arithmetic(const char *pragma)
 static void copy_line(const inliner *in, logical_line line, location where)
 {
     size_t size = (size_t)(line.end - line.start);
-    const char *pragma = directive(line, "pragma"), *operator= strstr(line.words, "_Pragma");
-    const char *quoted = after(after(after(operator, "_Pragma"), "("), "\"");
+    const char *pragma = directive(line, "pragma"), *keyword = strstr(line.words, "_Pragma");
+    const char *quoted = after(after(after(keyword, "_Pragma"), "("), "\"");
     if (!in->strict || !loosens_arithmetic(pragma ? pragma : quoted)) {
         fwrite(line.start, 1, size, in->out);
         return;
@@ -278,7 +278,7 @@ static void copy_line(const inliner *in, logical_line line, location where)
     warn_input(in->job, where, "this pragma is dropped: strict maths fuses only a written fma()");
     const char *rest = pragma ? NULL : strchr(quoted, '"');
     if (rest && strchr(rest, ')'))
-        fprintf(in->out, "%.*s%s", (int)(operator- line.words), line.words, strchr(rest, ')') + 1);
+        fprintf(in->out, "%.*s%s", (int)(keyword - line.words), line.words, strchr(rest, ')') + 1);
     for (const char *at = line.start; at < line.end; at++)
         if (*at == '\n')
             fputc('\n', in->out);

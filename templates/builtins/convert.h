@@ -54,11 +54,12 @@ KGEN_INLINE int kgen_rounding_step(int rounding, bool is_negative, bool is_above
                                                             fits && (from)near < x)); \
     }
 
-#define KGEN_REAL_TO_REAL(from, whole, natural, to, bits, name)                                 \
-    KGEN_CL to name(from x, bool saturates, int rounding)                                       \
-    {                                                                                           \
-        const to near = (to)x;                                                                  \
-        return as_##to(as_##bits(near) + kgen_rounding_step(rounding, x<0, near> x, x > near)); \
+#define KGEN_REAL_TO_REAL(from, whole, natural, to, bits, name)                    \
+    KGEN_CL to name(from x, bool saturates, int rounding)                          \
+    {                                                                              \
+        const to near = (to)x;                                                     \
+        return as_##to(as_##bits(near) +                                           \
+                       kgen_rounding_step(rounding, (x < 0), near > x, x > near)); \
     }
 
 #define KGEN_TO_INTEGER(to)                                      \

@@ -27,7 +27,7 @@ KGEN_CL ushort kgen_to_half(float x, int rounding)
 {
     const ushort bits = kgen_float_to_half(x);
     const float near = kgen_half_to_float(bits);
-    return x == x ? bits + kgen_rounding_step(rounding, x<0, near> x, x > near) : 0x7e00;
+    return x == x ? bits + kgen_rounding_step(rounding, (x < 0), near > x, x > near) : 0x7e00;
 }
 
 #ifdef KGEN_MATH_F64

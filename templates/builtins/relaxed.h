@@ -9,7 +9,7 @@
 KGEN_SCALAR(float, kgen_relaxed_sqrt, (float x), native_sqrt(x))
 KGEN_SCALAR(float, kgen_relaxed_rsqrt, (float x), native_rsqrt(x))
 KGEN_SCALAR(float, kgen_relaxed_recip, (float x), native_recip(x))
-KGEN_SCALAR(float, kgen_relaxed_divide, (float x, float y), x *native_recip(y))
+KGEN_SCALAR(float, kgen_relaxed_divide, (float x, float y), (x * native_recip(y)))
 #else
 KGEN_SCALAR(float, kgen_relaxed_sqrt, (float x), sqrt(x))
 KGEN_SCALAR(float, kgen_relaxed_rsqrt, (float x), kgen_cl_rsqrt(x))

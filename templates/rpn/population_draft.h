@@ -6,7 +6,7 @@
 
 #include "rpn/population_steps.h"
 
-/* The errors of <kgen/rpn.h>. */
+/* The errors of <kgen/rpn.h> and <kgen/rpn_population.h>, which no kernel can include. */
 enum {
     DRAFT_UNKNOWN_OPCODE = 9001,
     DRAFT_UNDERFLOW = 9002,
