@@ -158,14 +158,14 @@ kgen_status tables_fill_faces(const physics *p, const kgen_lbm_config *config, s
 
     for (int face = 0; face < KGEN_LBM_FACE_COUNT; face++) {
         size_t first = (size_t)face * FACE_NUMBERS;
-        int kind = p->faces[face];
+        int kind = p->faces[face], normal = face / 2;
         if (kind == FACE_WALL)
             for (uint32_t axis = 0; axis < p->axes; axis++)
                 put(p, t, first + axis, config->wall_velocity[face][axis]);
         if (kind == FACE_PRESSURE_OUTLET || kind == FACE_OPEN_OUTLET)
             put(p, t, first, config->outlet_density[face] - 1);
         if (kind == FACE_OPEN_OUTLET)
-            put(p, t, first + 1, outlet_stiffness / p->size[face / 2]);
+            put(p, t, first + 1, outlet_stiffness / p->size[normal]);
         if (kind == FACE_INLET)
             TRY(fill_inlet(p, config, held, face, t, starts[face], error));
     }
