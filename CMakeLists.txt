@@ -4,6 +4,7 @@ project(kgen VERSION 0.1.0 LANGUAGES C
 
 option(KGEN_WERROR "Treat warnings as errors" OFF)
 option(KGEN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(KGEN_FUZZ "Link tests/fuzz with libFuzzer, which needs clang and KGEN_SANITIZE" OFF)
 option(KGEN_TESTS "Build the tests, which need cmocka, MPFR and NumPy" OFF)
 option(KGEN_INSTALL "Add kgen to what the project installs" ${PROJECT_IS_TOP_LEVEL})
 
@@ -37,6 +38,9 @@ endif()
 if(KGEN_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
   add_link_options(-fsanitize=address,undefined)
+endif()
+if(KGEN_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link,float-cast-overflow)
 endif()
 
 find_package(PkgConfig REQUIRED)

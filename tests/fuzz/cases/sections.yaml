@@ -1,0 +1,2 @@
+family: sections
+batch_words: 16
