@@ -24,11 +24,15 @@ from harness import SOURCE, environment
 
 BUILD = SOURCE / "build-fuzz"
 
+# msgpack-c reserves room for as many items as a list claims, and touches only those that it reads.
+MSGPACK_RESERVES = "allocator_may_return_null=1:max_allocation_size_mb=16"
+
 
 @dataclass
 class Parser:
     most_bytes: int
     sources: str  # a pattern for the files whose coverage is reported
+    asan_options: str = ""
 
 
 PARSERS = {
@@ -40,7 +44,7 @@ PARSERS = {
     ),
     "bundle": Parser(16000, r"runtime/core/bundle(_reader)?\.c"),
     "ptx": Parser(8000, r"tools/sim/ptx/(body|flow|forms|module|operands|reader|registers|slots)"),
-    "code_object": Parser(16000, r"gen/hsaco/"),
+    "code_object": Parser(16000, r"gen/hsaco/", MSGPACK_RESERVES),
     "stl": Parser(2000, r"gen/lbm/stl"),
     "table": Parser(1000, r"tools/formats/(csv_|npy_|table_reader|timestamp)|kernel/arrays"),
     "conllu": Parser(2000, r"tools/formats/conllu|tools/sections/(corpus|vocabulary)"),
@@ -64,13 +68,13 @@ def cpu_seconds(process: subprocess.Popen[bytes]) -> float:
 
 def fuzz(name: str, seconds: float) -> bool:
     """Counts seconds of CPU, so that a busy machine does as much work as an idle one."""
-    folder = BUILD / "campaign" / name
+    parser, folder = PARSERS[name], BUILD / "campaign" / name
     write_samples(name, folder / "corpus")
     with tempfile.TemporaryDirectory(dir="/dev/shm") as scratch, open(folder / "log", "w") as log:
         stop = Path(scratch) / "stop"
         flags = {
             "artifact_prefix": f"{folder}/",
-            "max_len": PARSERS[name].most_bytes,
+            "max_len": parser.most_bytes,
             "len_control": 0,
             "timeout": 60,
             "malloc_limit_mb": 256,
@@ -80,11 +84,15 @@ def fuzz(name: str, seconds: float) -> bool:
             "print_funcs": 0,
         }
         command = [BUILD / "tests/fuzz/fuzzer", f"--{name}", folder / "corpus"]
-        suppressions = f"suppressions={SOURCE}/tests/leaks.supp:intercept_tls_get_addr=0"
+        sanitizers = {
+            "ASAN_OPTIONS": f"quarantine_size_mb=32:malloc_context_size=8:{parser.asan_options}",
+            "LSAN_OPTIONS": f"suppressions={SOURCE}/tests/leaks.supp:intercept_tls_get_addr=0",
+            "UBSAN_OPTIONS": "print_stacktrace=1",
+        }
         process = subprocess.Popen(
             [*command, *(f"-{flag}={value}" for flag, value in flags.items())],
             cwd=scratch,
-            env=environment({"LSAN_OPTIONS": suppressions, "UBSAN_OPTIONS": "print_stacktrace=1"}),
+            env=environment(sanitizers),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=log,
