@@ -55,13 +55,22 @@ static uint64_t hash_bytes(const void *data, size_t size)
     return hash ^ (hash >> 32);
 }
 
+static uint64_t hash_key(const node_key *key)
+{
+    uint64_t hash = (uint64_t)key->operation << 32 | key->type;
+    for (int i = 0; i < MAX_OPERANDS; i++) {
+        hash = (hash ^ key->words[i]) * 0x9e3779b97f4a7c15u;
+        hash ^= hash >> 32;
+    }
+    return hash;
+}
+
 /* The entry that holds the node's equal, or the empty one where it belongs. */
 static ir_value *find_entry(const ir_builder *b, const ir_node *node)
 {
     const node_key key = key_of(node);
     const size_t mask = 2 * (size_t)b->node_capacity - 1;
-    size_t at = node->source ? hash_bytes(node->source, strlen(node->source))
-                             : hash_bytes(&key, sizeof key);
+    size_t at = node->source ? hash_bytes(node->source, strlen(node->source)) : hash_key(&key);
     for (;; at++) {
         ir_value *entry = &b->table[at & mask];
         if (*entry == IR_NONE)

@@ -52,8 +52,7 @@ static const struct {
 /* The length of `start` if the text begins with it, else 0. */
 static size_t match(const char *text, const char *start)
 {
-    const size_t length = strlen(start);
-    return strncmp(text, start, length) == 0 ? length : 0;
+    return *text == *start && strncmp(text, start, strlen(start)) == 0 ? strlen(start) : 0;
 }
 
 static size_t match_any(const char *text, const char *const *starts, size_t count)
@@ -127,7 +126,8 @@ ir_token ir_scan(const char *text)
 
 bool ir_token_is(ir_token token, const char *spelling)
 {
-    return strncmp(token.start, spelling, token.length) == 0 && !spelling[token.length];
+    return (token.length == 0 || *token.start == *spelling) &&
+           strncmp(token.start, spelling, token.length) == 0 && !spelling[token.length];
 }
 
 bool ir_token_is_in_any_case(ir_token token, const char *spelling)

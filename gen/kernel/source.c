@@ -10,7 +10,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { MOST_BYTES = 16 << 20, MOST_DEPTH = 100, MOST_FILES = 2000 };
+enum { MOST_BYTES = 16 << 20, MOST_DEPTH = 100, MOST_FILES = 2000, MOST_INCLUDES = 20000 };
 
 typedef struct {
     job *job;
@@ -18,6 +18,7 @@ typedef struct {
     user_source *source;
     FILE *out;
     size_t bytes_read;
+    int includes;   /* that have been met */
     int depth;      /* of includes */
     int conditions; /* that are open here, guards apart */
     bool strict;
@@ -228,9 +229,18 @@ static void mark_line(const inliner *in, const user_file *file, int number)
 
 static bool inline_file(inliner *in, user_file *file);
 
+static bool fail_limit(job *j, location where)
+{
+    fail_input(j, where, "the includes pass a limit: %d deep, %d in all, %d files or %d bytes",
+               MOST_DEPTH, MOST_INCLUDES, MOST_FILES, MOST_BYTES);
+    return advise(j, "give each header a guard, or #pragma once");
+}
+
 static bool inline_include(inliner *in, const user_file *from, const char *operand, location where)
 {
     job *j = in->job;
+    if (++in->includes > MOST_INCLUDES)
+        return fail_limit(j, where);
     const char *end = *operand == '"' || *operand == '<' ? strpbrk(operand + 1, "\">") : NULL;
     if (!end) {
         fputs("#error \"#include needs a name in plain quotes or in <>, not a macro\"\n", in->out);
@@ -249,11 +259,8 @@ static bool inline_include(inliner *in, const user_file *from, const char *opera
     if (!file || (file->guarded && (file->open || file->seen)))
         return file;
     if (in->depth >= MOST_DEPTH || in->source->file_count > MOST_FILES ||
-        in->bytes_read > MOST_BYTES) {
-        fail_input(j, where, "the includes pass a limit: %d deep, %d files or %d bytes", MOST_DEPTH,
-                   MOST_FILES, MOST_BYTES);
-        return advise(j, "give each header a guard, or #pragma once");
-    }
+        in->bytes_read > MOST_BYTES)
+        return fail_limit(j, where);
     return inline_file(in, file);
 }
 

@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_TRIANGLES = 10000000 }; /* of 72 bytes, in a bundle of up to 1 GiB */
 enum { SCALE, ROTATE, TRANSLATE, STL, WHERE, FIELDS };
 
 typedef struct {
@@ -154,9 +153,9 @@ static bool add_parameters(job *j, spec *s, obstacle_list list, const spec_node 
     size_t count = list.count, total = 0;
     for (size_t k = 0; k < count; k++)
         total += list.items[k].triangles;
-    if (total > MOST_TRIANGLES) {
+    if (total > STL_MOST_TRIANGLES) {
         fail_input(j, origin->where, "the meshes have %zu triangles, which is more than %d", total,
-                   MOST_TRIANGLES);
+                   STL_MOST_TRIANGLES);
         return advise(j, "simplify them: triangles smaller than a cell add nothing");
     }
     const char **texts = JOB_NEW(j, const char *, 3 * count);

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 enum { TITLE_BYTES = 80, HEADER_BYTES = 84, RECORD_BYTES = 50, NORMAL_BYTES = 12 };
 
@@ -25,12 +26,18 @@ static const struct {
                  {"glTF", "a glTF file"},
                  {"version https://git-lfs", "a Git LFS pointer, not the mesh itself"}};
 
+static bool check_count(job *j, location file, size_t triangles)
+{
+    if (triangles <= STL_MOST_TRIANGLES)
+        return true;
+    fail_input(j, file, "the mesh has more than the limit of %d triangles", STL_MOST_TRIANGLES);
+    return advise(j, "export it more coarsely: triangles smaller than a cell add nothing");
+}
+
 static bool make_room(job *j, location file, stl_mesh *mesh, size_t triangles)
 {
-    if (triangles > STL_MOST_TRIANGLES) {
-        fail_input(j, file, "the mesh has more than the limit of %d triangles", STL_MOST_TRIANGLES);
-        return advise(j, "export it more coarsely: triangles smaller than a cell add nothing");
-    }
+    if (!check_count(j, file, triangles))
+        return false;
     double *corners = reallocarray(mesh->corners, triangles + 1, 9 * sizeof(double));
     if (!corners)
         return fail_run(j, "no host memory for the triangles of %s", file.file);
@@ -257,12 +264,29 @@ static bool read_either(job *j, location file, const char *bytes, size_t size, s
     return read_text(j, file, bytes, size, mesh);
 }
 
+/* Refuses a binary file by its header, before half a gigabyte of it is read. */
+static bool check_header(job *j, location file)
+{
+    struct stat status;
+    size_t least_bytes = HEADER_BYTES + (size_t)STL_MOST_TRIANGLES * RECORD_BYTES;
+    if (stat(file.file, &status) != 0 || (size_t)status.st_size <= least_bytes)
+        return true;
+    FILE *stream = file_open(j, file.file);
+    if (!stream)
+        return false;
+    char header[HEADER_BYTES];
+    size_t stated = fread(header, sizeof header, 1, stream) ? word_at(header + TITLE_BYTES) : 0;
+    fclose(stream);
+    return (size_t)status.st_size != HEADER_BYTES + stated * RECORD_BYTES ||
+           check_count(j, file, stated);
+}
+
 bool stl_read(job *j, const char *path, stl_mesh *mesh)
 {
     location file = {.file = path};
     kgen_bytes contents;
     *mesh = (stl_mesh){0};
-    if (file_read(j, path, STL_MOST_BYTES, &contents) &&
+    if (check_header(j, file) && file_read(j, path, STL_MOST_BYTES, &contents) &&
         read_either(j, file, contents.data, contents.size, mesh)) {
         if (mesh->count > 0)
             return true;

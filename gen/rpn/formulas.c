@@ -2,6 +2,7 @@
 
 #include "gen/rpn/opcodes.h"
 #include "gen/spec/document.h"
+#include "gen/spec/source.h"
 #include "gen/spec/words.h"
 
 #include <string.h>
@@ -20,7 +21,7 @@ typedef struct {
     rpn_formulas *f;
     rpn_result *variables; /* by name; lane 0 is IR_NONE until it is defined or first read */
     size_t variable_count;
-    rpn_names *constants;
+    rpn_names *constants, *outputs;
 } builder;
 
 static bool out_of_memory(job *j)
@@ -51,14 +52,24 @@ typedef struct {
     size_t index;
     const char *text; /* after any mark */
     bool is_rpn;
+    size_t written_before; /* that mark, unless it was written as {rpn: ...} */
 } definition;
+
+/* Finding its line and column takes a walk through the text, which is left until a message needs
+ * them. */
+static spec_node *part_of(const builder *b, const definition *d, size_t offset)
+{
+    spec_node **origins = d->all->texts.origins;
+    if (!origins)
+        return node_create(b->job, NODE_SCALAR, (location){.file = b->spec->file}, d->text);
+    spec_node *part = job_copy(b->job, origins[d->index], sizeof *part);
+    part->part = d->written_before + offset;
+    return part;
+}
 
 static location locate(const builder *b, const definition *d, size_t offset)
 {
-    const text_list *texts = &d->all->texts;
-    /* {rpn: ...} was written without the mark. */
-    const char *written = texts->origins ? texts->origins[d->index]->text : d->text;
-    return texts_locate(b->spec, texts, d->index, strlen(written) - strlen(d->text) + offset);
+    return scalar_locate(part_of(b, d, offset), 0);
 }
 
 static bool fail_definition(const builder *b, const definition *d, const ir_syntax_error *error)
@@ -79,16 +90,15 @@ static bool add_input(builder *b, const definition *d, const rpn_token *token)
     job *j = b->job;
     rpn_formulas *f = b->f;
     const char *name = job_format(j, "%s", rpn_names_at(f->names, token->index));
-    location where = locate(b, d, token->offset);
     if (token->index < f->value_count) {
-        fail_input(j, where, "the value %s is used before it is defined", word_quote(j, name));
+        fail_input(j, locate(b, d, token->offset), "the value %s is used before it is defined", word_quote(j, name));
         return advise(j, "define it higher up; a value cannot have the name of a column");
     }
-    const char *source = job_format(j, "ROW_INPUT(%zu)", f->inputs.count);
-    ir_value input = ir_name(f->graph, ir_input(f->graph, IR_F32, source), "in_%s", name);
+    const char *cell = job_format(j, "ROW_INPUT(%zu)", f->inputs.count);
+    ir_value input = ir_name(f->graph, ir_input(f->graph, IR_F32, cell), "in_%s", name);
     b->variables[token->index].value.lanes[0] = input;
     f->input_of[token->index] = (int64_t)f->inputs.count;
-    texts_append(j, &f->inputs, name, node_create(j, NODE_SCALAR, where, name));
+    texts_append(j, &f->inputs, name, part_of(b, d, token->offset));
     return true;
 }
 
@@ -129,9 +139,11 @@ static bool bind_names(builder *b, const definition *d, const rpn_program *progr
 static bool build_definition(builder *b, const definitions *all, size_t index, rpn_result *result)
 {
     rpn_formulas *f = b->f;
-    definition d = {all, index, all->texts.items[index], false};
+    definition d = {all, index, all->texts.items[index], false, 0};
     d.is_rpn = strncasecmp(d.text, RPN_MARK, strlen(RPN_MARK)) == 0;
     d.text += d.is_rpn ? strlen(RPN_MARK) : 0;
+    if (all->texts.origins)
+        d.written_before = strlen(all->texts.origins[index]->text) - strlen(d.text);
     rpn_program *program = &f->programs[f->program_count++];
     ir_syntax_error error;
     if (!rpn_parse(f->table, f->names, d.is_rpn ? RPN_POSTFIX : RPN_INFIX, d.text, program, &error))
@@ -149,25 +161,33 @@ typedef struct {
     size_t count;
 } pending_outputs;
 
+static bool check_output_count(const builder *b, size_t count)
+{
+    if (count <= MOST_OUTPUTS)
+        return true;
+    fail_input(b->job, spec_where(b->spec, "programs"), "there are more than %d outputs",
+               MOST_OUTPUTS);
+    return advise(b->job, "run them as a population");
+}
+
 static bool add_output(builder *b, pending_outputs *pending, const char *name, ir_value value,
                        ir_value failed)
 {
     job *j = b->job;
     rpn_formulas *f = b->f;
     size_t count = pending->count;
-    if (count == MOST_OUTPUTS || texts_find(&f->output_names, name) < count) {
-        location where = spec_where(b->spec, "programs");
-        if (count == MOST_OUTPUTS)
-            fail_input(j, where, "there are more than %d outputs", MOST_OUTPUTS);
-        else
-            fail_input(j, where, "two outputs are named %s", word_quote(j, name));
-        return advise(j, count == MOST_OUTPUTS ? "run them as a population" : "rename one");
+    if (!check_output_count(b, count + 1))
+        return false;
+    if (rpn_names_find(b->outputs, name, strlen(name), &(uint32_t){0})) {
+        fail_input(j, spec_where(b->spec, "programs"), "two outputs are named %s",
+                   word_quote(j, name));
+        return advise(j, "rename one");
     }
     const char *target = job_format(j, "ROW_OUTPUT(%zu)", count);
     JOB_APPEND(j, f->outputs, count, (ir_output){target, value});
     JOB_APPEND(j, pending->failures, pending->count, failed);
     texts_append(j, &f->output_names, name, NULL);
-    return true;
+    return rpn_names_add(b->outputs, name) || out_of_memory(j);
 }
 
 static bool add_lanes(builder *b, pending_outputs *pending, const char *name, const rpn_result *r)
@@ -209,6 +229,8 @@ static bool add_derivatives(builder *b, pending_outputs *pending)
     for (size_t k = 0; k < names.count; k++)
         if (!find_column(b, &names, k, &columns[k]))
             return false;
+    if (!check_output_count(b, pending->count * (1 + names.count)))
+        return false;
     for (size_t i = 0, count = names.count ? pending->count : 0; i < count; i++) {
         if (!ir_gradient(f->graph, f->outputs[i].value, columns, names.count, derivatives))
             return out_of_memory(j);
@@ -272,13 +294,14 @@ bool rpn_formulas_open(job *j, const spec *s, rpn_formulas *f)
 {
     *f = (rpn_formulas){
         .table = rpn_spec_table(j, s, NULL), .names = rpn_names_create(true), .graph = ir_create()};
-    builder b = {j, s, f, .constants = rpn_names_create(false)};
+    builder b = {j, s, f, .constants = rpn_names_create(false), .outputs = rpn_names_create(false)};
     definitions values, programs;
-    bool ok = f->table && ((f->names && f->graph && b.constants) || out_of_memory(j)) &&
+    bool ok = f->table && ((f->names && f->graph && b.constants && b.outputs) || out_of_memory(j)) &&
               open_definitions(j, s, "values", "value", &values) &&
               open_definitions(j, s, "programs", "program", &programs) &&
               build_all(&b, &values, &programs);
     rpn_names_destroy(b.constants);
+    rpn_names_destroy(b.outputs);
     return ok;
 }
 

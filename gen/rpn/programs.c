@@ -168,6 +168,5 @@ location rpn_input_where(const spec *s, const char *column)
 {
     text_list inputs = texts_of(s, "programs.inputs");
     size_t index = texts_find(&inputs, column);
-    return index < inputs.count && inputs.origins ? inputs.origins[index]->where
-                                                  : (location){.file = s->file};
+    return index < inputs.count ? texts_locate(s, &inputs, index, 0) : (location){.file = s->file};
 }

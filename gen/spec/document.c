@@ -128,6 +128,7 @@ static spec_node *copy_node(reader *r, const spec_node *original, int depth)
     spec_node *copy = node_create(r->job, original->kind, original->where, original->text);
     copy->quoted = original->quoted;
     for (size_t i = 0; i < original->count; i++) {
+        r->text_bytes += original->keys ? strlen(original->keys[i]->text) : 0;
         spec_node *item = copy_node(r, original->items[i], depth + 1);
         if (!item)
             return NULL;

@@ -7,10 +7,13 @@
 
 #include <string.h>
 
+enum { LETTERS_A_COMPARISON = 16 };
+
 typedef struct {
     job *job;
     entry_table *table;
     bool replacing;
+    size_t *searched; /* keys so far; a long one counts for several */
 } sorter;
 
 bool name_is_under(const char *name, const char *key)
@@ -127,6 +130,12 @@ static bool store(const sorter *s, spec_node **place, const char *path, const sp
         }
         spec_node *map = *place;
         const char *word = take_word(j, &path);
+        *s->searched += map->count * (1 + strlen(word) / LETTERS_A_COMPARISON);
+        if (*s->searched > SPEC_MOST_SEARCHED) {
+            fail_input(j, key->where, "the dotted keys are looked for among more than %d others",
+                       SPEC_MOST_SEARCHED);
+            return advise(j, "write them inside the map that they add to");
+        }
         place = find_item(map, word);
         if (!place) {
             node_append(j, map, node_create(j, NODE_SCALAR, key->where, word), NULL);
@@ -193,10 +202,10 @@ static bool sort_map(const sorter *s, const char *section, const spec_node *map)
 
 bool entries_add_document(job *j, entry_table *table, const spec_node *map)
 {
-    return sort_map(&(sorter){j, table, false}, "", map);
+    return sort_map(&(sorter){j, table, false, &(size_t){0}}, "", map);
 }
 
 bool entries_add_settings(job *j, entry_table *table, const spec_node *map)
 {
-    return sort_map(&(sorter){j, table, true}, "", map);
+    return sort_map(&(sorter){j, table, true, &(size_t){0}}, "", map);
 }

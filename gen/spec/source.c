@@ -98,6 +98,7 @@ location scalar_locate(const spec_node *scalar, size_t offset)
     location where = scalar->where;
     if (!where.line_text)
         return where;
+    offset += scalar->part;
     const char *at = where.line_text;
     for (where.column = 1; *at && where.column < scalar->where.column;)
         at = advance(at, &where);

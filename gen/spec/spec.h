@@ -13,7 +13,8 @@ enum {
     SPEC_MOST_DEPTH = 32,
     SPEC_MOST_NODES = 250000,
     SPEC_MOST_KEYS = 1000, /* at the top, or in a section such as `schedule` */
-    SPEC_MOST_ANCHORS = 1000
+    SPEC_MOST_ANCHORS = 1000,
+    SPEC_MOST_SEARCHED = 5000000 /* keys that dotted keys are compared with */
 };
 
 /* The document ------------------------------------------------------------------------------- */
@@ -26,6 +27,7 @@ typedef struct spec_node {
     const char *text; /* of a scalar */
     bool quoted;
     bool implied; /* a map that only dotted keys made, so it does not say all that it holds */
+    size_t part;  /* in a copy that stands for a part of a scalar: the offset of that part */
     size_t count;
     struct spec_node **keys;  /* of a map: scalars */
     struct spec_node **items; /* of a list, or a map's values */

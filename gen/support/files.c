@@ -59,6 +59,20 @@ FILE *file_open(job *j, const char *path)
     return open_input(j, path, strcmp(path, "-") != 0);
 }
 
+static bool fail_too_large(job *j, const char *name, size_t most_bytes)
+{
+    fail_input(j, (location){.file = name}, "the file is larger than the limit of %zu bytes",
+               most_bytes);
+    return advise(j, "check that this is the file you meant");
+}
+
+bool file_check_size(job *j, FILE *stream, const char *name, size_t most_bytes)
+{
+    struct stat status;
+    return fstat(fileno(stream), &status) != 0 || !S_ISREG(status.st_mode) ||
+           (size_t)status.st_size <= most_bytes || fail_too_large(j, name, most_bytes);
+}
+
 bool file_read(job *j, const char *path, size_t most_bytes, kgen_bytes *contents)
 {
     location where = {.file = path};
@@ -66,6 +80,10 @@ bool file_read(job *j, const char *path, size_t most_bytes, kgen_bytes *contents
     FILE *stream = open_input(j, path, is_file);
     if (!stream)
         return false;
+    if (is_file && !file_check_size(j, stream, path, most_bytes)) {
+        fclose(stream);
+        return false;
+    }
 
     text_stream text;
     FILE *gathered = text_open(j, &text);
@@ -81,11 +99,7 @@ bool file_read(job *j, const char *path, size_t most_bytes, kgen_bytes *contents
     if (failure)
         return fail_file(j, path, "read the file", failure,
                          "check that the path names a readable file");
-    if (total > most_bytes) {
-        fail_input(j, where, "the file is larger than the limit of %zu bytes", most_bytes);
-        return advise(j, "check that this is the file you meant");
-    }
-    return true;
+    return total <= most_bytes || fail_too_large(j, path, most_bytes);
 }
 
 const char **files_opened(job *j, size_t *count)

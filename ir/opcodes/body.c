@@ -1,6 +1,7 @@
 /* A body is parsed once, into a graph of its own, which each use copies. */
 #include "ir/copy.h"
 #include "ir/graph.h"
+#include "ir/opcodes/names.h"
 #include "ir/opcodes/opcode.h"
 #include "ir/syntax.h"
 
@@ -23,6 +24,8 @@ typedef struct {
     ir_value failed;
     ir_binding bindings[MOST_NAMES + 2 * RPN_MOST_OPERANDS]; /* they own their names */
     size_t binding_count;
+    rpn_names *read_names;   /* those that formulas read */
+    const char **last_reads; /* of each, in the body */
 } body_reader;
 
 /* Names -------------------------------------------------------------------------------------- */
@@ -92,6 +95,13 @@ static const void *find_callee(void *context, const char *name, size_t length, b
     return callee;
 }
 
+static ir_value within_limit(ir_builder *b, ir_value value)
+{
+    if (b->node_count > MOST_NODES)
+        return ir_fail(b, "a body has at most %d operations, with those that it calls", MOST_NODES);
+    return value;
+}
+
 static ir_value build_callee(void *context, ir_builder *b, const void *callee,
                              const ir_value *arguments)
 {
@@ -101,9 +111,7 @@ static ir_value build_callee(void *context, ir_builder *b, const void *callee,
     for (size_t i = 0; i < opcode->pop_count; i++)
         operands[i] = (rpn_value){RPN_SCALAR, {arguments[i]}};
     r->failed = ir_or(b, r->failed, rpn_apply(b, opcode, operands, &result));
-    if (b->node_count > MOST_NODES)
-        return ir_fail(b, "a body has at most %d operations, with those that it calls", MOST_NODES);
-    return result.lanes[0];
+    return within_limit(b, result.lanes[0]);
 }
 
 /* In a formula for one lane of a vector, each vector's bare name stands for that lane of it. */
@@ -126,7 +134,7 @@ static ir_value read_formula(body_reader *r, const char *start, const char *end,
         ir_parse_infix_calling(r->b, text, r->bindings, count, &callees, r->reading.error);
     r->reading.error->offset += (size_t)(start - r->reading.text);
     free(text);
-    return value;
+    return within_limit(r->b, value);
 }
 
 /* Statements --------------------------------------------------------------------------------- */
@@ -141,13 +149,37 @@ static bool begins_statement(ir_token token)
     return token.kind == TOKEN_NAME && ir_token_is(after(token), "=");
 }
 
-static bool is_used_in(const char *text, ir_token name)
+/* A name that is read in `text` counts as read at `place`, or if that is NULL where it stands. */
+static bool note_reads(body_reader *r, const char *text, const char *place)
 {
-    for (ir_token token = ir_scan(text ? text : ""); token.kind != TOKEN_END; token = after(token))
-        if (rpn_compare_word(token.start, token.length, name.start, name.length) == 0 &&
-            !begins_statement(token))
-            return true;
-    return false;
+    for (ir_token token = ir_scan(text); token.kind != TOKEN_END; token = after(token)) {
+        uint32_t index = (uint32_t)rpn_names_count(r->read_names);
+        if (token.kind != TOKEN_NAME || begins_statement(token))
+            continue;
+        if (!rpn_names_match(r->read_names, token.start, token.length, &index) &&
+            !rpn_names_add_word(r->read_names, token.start, token.length))
+            return false;
+        r->last_reads[index] = place ? place : token.start;
+    }
+    return true;
+}
+
+static bool list_reads(body_reader *r)
+{
+    const char *body = r->reading.text, *end = strchr(body, '\0');
+    const char *fails = r->opcode->entry.fails ? r->opcode->entry.fails : "";
+    r->read_names = rpn_names_create(false);
+    r->last_reads = (const char **)calloc((size_t)(end - body) + strlen(fails) + 1, sizeof end);
+    return (r->read_names && r->last_reads && note_reads(r, body, NULL) &&
+            note_reads(r, fails, end)) ||
+           ir_fail(r->b, "out of memory");
+}
+
+static bool is_read_from(const body_reader *r, const char *place, ir_token name)
+{
+    uint32_t index;
+    return rpn_names_match(r->read_names, name.start, name.length, &index) &&
+           r->last_reads[index] >= place;
 }
 
 /* The result of that name, or of which it names a lane; else NULL. */
@@ -168,7 +200,7 @@ static bool assign(body_reader *r, ir_token name, const char *start, const char 
 {
     bool is_whole;
     const rpn_operand *result = find_result(r->opcode, name, &is_whole);
-    if (!result && !is_used_in(end, name) && !is_used_in(r->opcode->entry.fails, name))
+    if (!result && !is_read_from(r, end, name))
         return ir_refuse(&r->reading, name.start,
                          "name it after '--' in the stack effect, or use it",
                          "'%s' is set, but is no result and is never used", ir_quote(name).text);
@@ -254,7 +286,7 @@ static bool read_body(body_reader *r, struct rpn_body *body, rpn_table_error *er
 {
     r->failed = ir_bool(r->b, false);
     error->place = RPN_IN_BODY;
-    if (!bind_operands(r) || !read_statements(r) || !collect_results(r, body->values))
+    if (!list_reads(r) || !bind_operands(r) || !read_statements(r) || !collect_results(r, body->values))
         return false;
     const char *fails = r->opcode->entry.fails;
     if (fails) {
@@ -280,6 +312,8 @@ bool rpn_body_create(rpn_opcode *opcode, const rpn_scope *scope, rpn_table_error
     const bool read = read_body(&r, opcode->body, error);
     for (size_t i = 0; i < r.binding_count; i++)
         free((char *)r.bindings[i].name);
+    rpn_names_destroy(r.read_names);
+    free((void *)r.last_reads);
     return ir_failure(b) ? rpn_refuse(error, RPN_IN_BODY, "", "%s", ir_failure(b)) : read;
 }
 

@@ -18,9 +18,10 @@ static bool copy(job *j, table *t, const char *output, const char *const *wanted
         count++;
     float *values = JOB_NEW(j, float, count *PIECE_ROWS);
     table_target *targets = JOB_NEW(j, table_target, count);
+    name_index index = name_index_create(j, heading->names);
     for (size_t i = 0; i < count; i++) {
         size_t found[2] = {i};
-        if (*wanted && table_name_find(heading->names, names[i], found) != 1)
+        if (*wanted && name_index_find(&index, names[i], found) != 1)
             return fail_input(j, heading->where, "no one column is named %s", names[i]);
         targets[i] = (table_target){found[0], values + i * PIECE_ROWS};
     }

@@ -25,7 +25,7 @@ from harness import SOURCE, environment
 BUILD = SOURCE / "build-fuzz"
 
 # msgpack-c reserves room for as many items as a list claims, and touches only those that it reads.
-MSGPACK_RESERVES = "allocator_may_return_null=1:max_allocation_size_mb=16"
+MSGPACK_RESERVES = "allocator_may_return_null=1:max_allocation_size_mb=24"
 
 
 @dataclass

@@ -71,7 +71,7 @@ def bundle_files(folder: Path) -> Iterator[bytes]:
 
 
 def ptx(folder: Path) -> Iterator[bytes]:
-    yield bundles.artefact(PROBE, "sm_75")
+    yield bundles.artefact(PROBE, "sm_70")
     yield from contents("tests/fuzz/cases/*.ptx")
 
 

@@ -134,7 +134,7 @@ REFUSED: dict[str, tuple[str, Callable[[], Job]]] = {
     "spec, anchors": ("1000 anchors", lambda: spec("vecadd", f"a: [{each('&a# 1', 1001)}]")),
     "spec, keys": ("1000 keys", lambda: spec("vecadd", each("k#: 1", 120_000, "\n"))),
     "spec, dotted keys": (
-        "more than 4096 obstacles",
+        "among more than 5000000 others",
         lambda: flow(
             f"obstacles: {{{each('obstacle#: 1', 120_000)}}}\n"
             + each("obstacles.obstacle#a: 1", 990, "\n")
@@ -157,7 +157,7 @@ REFUSED: dict[str, tuple[str, Callable[[], Job]]] = {
     "rpn, operands": ("at most 8", lambda: opcode(each("x#", 9, " ") + " -- y", "1")),
     "rpn, names in a body": (
         "at most 1024 names",
-        lambda: opcode("x -- y", each("t# = x", 50_000, ";") + "; y = x"),
+        lambda: opcode("x -- y", each("t# = x", 20_000, ";") + "; y = " + each("t#", 20_000, "+")),
     ),
     "rpn, operations in a body": ("at most 20000 operations", lambda: doubling(40)),
     "rpn, operations written in a body": (
@@ -206,7 +206,7 @@ REFUSED: dict[str, tuple[str, Callable[[], Job]]] = {
             lines(f'#include "{i}.h"' for i in range(2001)), "", {f"{i}.h": "" for i in range(2001)}
         ),
     ),
-    "OpenCL, included bytes": (
+    "OpenCL, includes": (
         "includes pass a limit",
         lambda: kernel(
             '#include "0.h"\n',
@@ -214,7 +214,12 @@ REFUSED: dict[str, tuple[str, Callable[[], Job]]] = {
             {f"{i}.h": f'#include "{i + 1}.h"\n' * 2 for i in range(60)} | {"60.h": ""},
         ),
     ),
+    "OpenCL, included bytes": (
+        "includes pass a limit",
+        lambda: kernel('#include "a.h"\n' * 99, "", {"a.h": "int a;\n" * 150_000}),
+    ),
     "OpenCL, arguments": ("128", lambda: kernel(f"kernel void k({each('int a#', 129)}) {{}}")),
+    "OpenCL, constants": ("1000 entries", lambda: kernel(KERNEL, f"constants: {{{each('A#: 1', 1001)}}}")),
     "checks": ("up to 1000", lambda: kernel(KERNEL, f"checks: [{each('{kernel: k}', 1001)}]")),
     "checks, arrays": (
         "limit of 67108864 bytes",
@@ -233,7 +238,7 @@ REFUSED: dict[str, tuple[str, Callable[[], Job]]] = {
     "lbm, probes": ("256 probes", lambda: flow(f"probes: {{{each('p#: [1, 1]', 257)}}}")),
     "lbm, directions": (
         "128",
-        lambda: flow(f"lattice: {{velocities: [{each('[0, 0]', 129)}], weights: [1]}}"),
+        lambda: flow(f"lattice: {{velocities: [{each('[0, 0]', 129)}], weights: [{each('1', 129)}]}}"),
     ),
     "lbm, size": ("8388608", lambda: spec("lbm", "viscosity: 0.1\nsize: [8388609, 8]")),
     "htm, encoders": ("64 encoders", lambda: spec("htm", f"encoders: {{{each(RDSE, 65)}}}")),
@@ -301,14 +306,15 @@ GROWING: dict[str, tuple[int, Callable[[int], Job]]] = {
         lambda n: spec("rpn", f"values: {{{each('v#: x + #', n)}}}\nprograms: {{y: v0}}"),
     ),
     "terms of a formula": (5000, lambda n: spec("rpn", f"programs: {{y: {each('x * #', n, '+')}}}")),
+    "statements of a body": (10_000, lambda n: opcode("x -- y", "t = x;" * n + "y = t")),
     "opcodes": (
         75,
         lambda n: spec("rpn", f"opcodes: [{each('{name: f#, stack: x -- y, body: x + #}', n)}]"),
     ),
     "obstacles": (400, lambda n: flow(f"obstacles: {{{each('o#: {where: x + #}', n)}}}")),
-    "constants of a kernel": (2000, lambda n: kernel(KERNEL, f"constants: {{{each('A#: #', n)}}}")),
+    "constants of a kernel": (100, lambda n: kernel(KERNEL, f"constants: {{{each('A#: #', n)}}}")),
     "lines of OpenCL": (
-        2000,
+        300,
         lambda n: kernel(each("float f#(float x) { return sin(x); }", n, "\n") + KERNEL),
     ),
     "triangles": (20_000, tetrahedra),

@@ -45,14 +45,20 @@ static void replace_lone_returns(char *at, const char *end)
             *at = '\n';
 }
 
+static bool check_length(job *j, const conllu_reader *r, size_t bytes)
+{
+    if (bytes <= CONLLU_MOST_LINE_BYTES)
+        return true;
+    fail_input(j, at_line(r, r->line + 1), "the line is longer than the limit of %d bytes",
+               CONLLU_MOST_LINE_BYTES);
+    return advise(j, "check that this is CoNLL-U, which has a line for each word");
+}
+
 static bool refill(job *j, conllu_reader *r)
 {
     size_t kept = (size_t)(r->end - r->at), count;
-    if (kept > CONLLU_MOST_LINE_BYTES) {
-        fail_input(j, at_line(r, r->line + 1), "the line is longer than the limit of %d bytes",
-                   CONLLU_MOST_LINE_BYTES);
-        return advise(j, "check that this is CoNLL-U, which has a line for each word");
-    }
+    if (!check_length(j, r, kept))
+        return false;
     r->at = memmove(r->buffer, r->at, kept);
     if (!input_read_text(j, r->in, r->at + kept, PIECE_BYTES, &count))
         return false;
@@ -85,6 +91,8 @@ static bool next_line(job *j, conllu_reader *r, conllu_field *line)
         if (!refill(j, r))
             return false;
     *line = (conllu_field){r->at < r->end ? r->at : NULL, (size_t)((stop ? stop : r->end) - r->at)};
+    if (!check_length(j, r, line->size))
+        return false;
     r->at = stop ? stop + 1 : r->end;
     r->line++;
     size_t mark = strlen(BYTE_ORDER_MARK);

@@ -164,8 +164,10 @@ bool input_read_text(job *j, input *in, char *target, size_t size, size_t *count
 char *input_read_all(job *j, const char *path, size_t most_bytes)
 {
     input *in = input_open(j, path);
-    if (!in)
+    if (!in || !file_check_size(j, in->stream, in->name, most_bytes)) {
+        input_close(in);
         return NULL;
+    }
     text_stream text;
     FILE *gathered = text_open(j, &text);
     char piece[1 << 14];

@@ -146,8 +146,14 @@ static const char *read_text(job *j, input *in, size_t *data_offset)
     }
     uint32_t length = 0;
     size_t length_bytes = version == 1 ? 2 : 4;
-    if (!read_exactly(j, in, &length, length_bytes) || length > MOST_HEADER_BYTES)
+    if (!read_exactly(j, in, &length, length_bytes))
         return NULL;
+    if (length > MOST_HEADER_BYTES) {
+        fail_input(j, (location){.file = in->name},
+                   "the header of this .npy file is damaged, or longer than the limit of %d bytes",
+                   MOST_HEADER_BYTES);
+        return NULL;
+    }
     char *text = JOB_NEW(j, char, length + 1);
     *data_offset = sizeof opening + length_bytes + length;
     return read_exactly(j, in, text, length) ? text : NULL;

@@ -52,9 +52,18 @@ bool table_read(job *j, table *t, const table_target *targets, size_t target_cou
 /* Names `count` columns x0, x1, ... */
 void table_number_columns(job *j, table_heading *heading, size_t count);
 
+typedef struct {
+    const char *const *names;
+    size_t *order; /* of the names, whatever their letter case */
+    size_t count;
+} name_index;
+
+/* `names` ends with NULL, and must not change. */
+name_index name_index_create(job *j, const char *const *names);
+
 /* How many of the names are `wanted` or, if none is, differ from it only in letter case. Sets the
  * indices of the first two. */
-size_t table_name_find(const char *const *names, const char *wanted, size_t found[2]);
+size_t name_index_find(const name_index *index, const char *wanted, size_t found[2]);
 
 /* Writing ------------------------------------------------------------------------------------ */
 

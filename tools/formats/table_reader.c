@@ -3,6 +3,7 @@
 #include "tools/formats/npy_reader.h"
 #include "tools/formats/table.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -82,13 +83,44 @@ void table_number_columns(job *j, table_heading *heading, size_t count)
         heading->names[i] = job_format(j, "x%zu", i);
 }
 
-size_t table_name_find(const char *const *names, const char *wanted, size_t found[2])
+static int compare_names(const void *left, const void *right, void *index)
 {
-    size_t count = 0;
+    const char *const *names = ((const name_index *)index)->names;
+    size_t a = *(const size_t *)left, b = *(const size_t *)right;
+    int order = strcasecmp(names[a], names[b]);
+    return order ? order : (a > b) - (a < b);
+}
+
+name_index name_index_create(job *j, const char *const *names)
+{
+    name_index index = {.names = names};
+    while (names[index.count])
+        index.count++;
+    index.order = JOB_NEW(j, size_t, index.count);
+    for (size_t i = 0; i < index.count; i++)
+        index.order[i] = i;
+    qsort_r(index.order, index.count, sizeof *index.order, compare_names, &index);
+    return index;
+}
+
+size_t name_index_find(const name_index *index, const char *wanted, size_t found[2])
+{
+    size_t first = 0, count = 0;
+    for (size_t end = index->count; first < end;) {
+        size_t middle = (first + end) / 2;
+        if (strcasecmp(index->names[index->order[middle]], wanted) < 0)
+            first = middle + 1;
+        else
+            end = middle;
+    }
     for (int loosely = 0; loosely <= 1 && count == 0; loosely++)
-        for (size_t i = 0; names[i]; i++)
-            if ((loosely ? strcasecmp : strcmp)(wanted, names[i]) == 0 && count++ < 2)
-                found[count - 1] = i;
+        for (size_t i = first; i < index->count; i++) {
+            const char *name = index->names[index->order[i]];
+            if (strcasecmp(name, wanted) != 0)
+                break;
+            if ((loosely || strcmp(name, wanted) == 0) && count++ < 2)
+                found[count - 1] = index->order[i];
+        }
     return count;
 }
 

@@ -31,6 +31,7 @@ typedef struct row_reader {
     table_options options;
     csv_reader *csv;
     table_heading heading;
+    name_index names; /* the heading's */
     /* The fields, then perhaps a time that only the state needs, then perhaps the stream. */
     binding bindings[MOST_FIELDS + 2];
     size_t count, field_count;
@@ -82,7 +83,7 @@ static void list_wants(row_reader *r, const run_plan *plan)
 
 static bool bind_name(row_reader *r, binding *b, const char *name)
 {
-    size_t found[2], count = table_name_find(r->heading.names, name, found);
+    size_t found[2], count = name_index_find(&r->names, name, found);
     b->column = count > 0 ? found[0] : NO_COLUMN;
     if (count <= 1)
         return true;
@@ -136,6 +137,7 @@ static bool bind_columns(row_reader *r)
                    "the first row is data, and not the columns' names");
         return advise(&r->memory, "put a line such as " TIME_NAME "," VALUE_NAME " above it");
     }
+    r->names = name_index_create(&r->memory, r->heading.names);
     for (binding *b = r->bindings; b < r->bindings + r->count; b++) {
         bool ok = bind_name(r, b, b->name), may_guess = b == r->time && !b->named_by_user;
         for (size_t i = 0; ok && may_guess && b->column == NO_COLUMN && time_names[i]; i++)
@@ -144,7 +146,7 @@ static bool bind_columns(row_reader *r)
             return false;
     }
     size_t found[2];
-    bool has_date = r->time && table_name_find(r->heading.names, "date", found) == 1;
+    bool has_date = r->time && name_index_find(&r->names, "date", found) == 1;
     r->date_column = has_date && found[0] != r->time->column ? found[0] : NO_COLUMN;
     for (binding *b = r->bindings; b < r->bindings + r->count; b++) {
         if (b->column == NO_COLUMN && b->kind == KGEN_HTM_NUMBER && b->option && !b->named_by_user)

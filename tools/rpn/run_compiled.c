@@ -19,7 +19,7 @@ static bool check_columns(job *j, const spec *s, const text_list *used, const ru
     for (size_t i = 0, column; i < used->count; i++) {
         const char *name = used->items[i];
         size_t found[2];
-        bool exact = table_name_find(inputs->names, name, found) == 1 &&
+        bool exact = name_index_find(&inputs->index, name, found) == 1 &&
                      strcmp(inputs->names[found[0]], name) == 0;
         if (exact)
             continue;
@@ -55,7 +55,7 @@ static bool hide_constants(job *j, const spec *s, bool is_bundle, const run_inpu
     const char *hidden = NULL;
     for (size_t i = 0, found[2]; i < constants.count; i++) {
         const char *word = constants.items[i];
-        if (table_name_find(inputs->names, word, found) == 0)
+        if (name_index_find(&inputs->index, word, found) == 0)
             continue;
         const char *column = inputs->names[found[0]], *constant = rpn_constant_spelling(word);
         if (strcmp(column, word) == 0 || (constant && strcmp(constant, word) != 0))

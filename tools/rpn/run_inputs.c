@@ -9,21 +9,21 @@ enum { MOST_NAMES_LISTED = 12 };
 
 /* Opening ------------------------------------------------------------------------------------ */
 
-/* Where a column of the first table is in another; SIZE_MAX unless exactly one fits. */
-static size_t counterpart(const table_heading *first, const table_heading *other, size_t column)
+/* Where each column of the first table is in another; NULL unless exactly one fits each. */
+static size_t *find_counterparts(job *j, const table_heading *first, const table_heading *other)
 {
-    size_t found[2];
-    if (strcmp(first->names[column], other->names[column]) == 0)
-        return column;
-    return table_name_find(other->names, first->names[column], found) == 1 ? found[0] : SIZE_MAX;
-}
-
-static bool same_columns(const table_heading *first, const table_heading *other)
-{
-    bool same = first->count == other->count;
-    for (size_t i = 0; same && i < first->count; i++)
-        same = counterpart(first, other, i) != SIZE_MAX;
-    return same;
+    if (first->count != other->count)
+        return NULL;
+    name_index index = name_index_create(j, other->names);
+    size_t *counterparts = JOB_NEW(j, size_t, first->count);
+    for (size_t i = 0; i < first->count; i++) {
+        size_t found[2] = {i};
+        if (strcmp(first->names[i], other->names[i]) != 0 &&
+            name_index_find(&index, first->names[i], found) != 1)
+            return NULL;
+        counterparts[i] = found[0];
+    }
+    return counterparts;
 }
 
 static const char **split_names(job *j, const char *text, size_t *count)
@@ -71,6 +71,7 @@ static void join(job *j, run_inputs *inputs)
     }
     size_t with_end = inputs->column_count;
     JOB_APPEND(j, inputs->names, with_end, NULL);
+    inputs->index = name_index_create(j, inputs->names);
 }
 
 bool inputs_open(job *j, run_inputs *inputs, const char *const *paths, size_t count,
@@ -84,7 +85,8 @@ bool inputs_open(job *j, run_inputs *inputs, const char *const *paths, size_t co
         table_heading *heading = table_describe(opened);
         JOB_APPEND(j, inputs->tables, inputs->table_count,
                    (input_table){.table = opened, .heading = heading});
-        inputs->stacked &= same_columns(inputs->tables[0].heading, heading);
+        inputs->tables[t].counterparts = find_counterparts(j, inputs->tables[0].heading, heading);
+        inputs->stacked &= inputs->tables[t].counterparts != NULL;
         if (!heading->named && heading->where.line > 0 && !given_names)
             warn_input(j, heading->where, "there is no header, so the columns are x0, x1, ...");
     }
@@ -148,7 +150,7 @@ static const char *describe_column(job *j, const run_inputs *inputs, size_t colu
 
 bool inputs_find(job *j, const run_inputs *inputs, const char *name, location where, size_t *column)
 {
-    size_t found[2], count = table_name_find(inputs->names, name, found);
+    size_t found[2], count = name_index_find(&inputs->index, name, found);
     if (count == 0)
         return fail_missing(j, inputs, name, where);
     *column = found[0];
@@ -186,7 +188,7 @@ static bool read_stacked(job *j, run_inputs *inputs, const table_target *targets
         const input_table *t = &inputs->tables[inputs->current];
         for (size_t i = 0; i < target_count; i++)
             t->targets[i] = (table_target){
-                counterpart(inputs->tables[0].heading, t->heading, targets[i].column),
+                t->counterparts[targets[i].column],
                 targets[i].values + *rows};
         size_t more;
         if (!table_read(j, t->table, t->targets, target_count, most_rows - *rows, &more))

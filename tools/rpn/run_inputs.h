@@ -9,6 +9,7 @@ typedef struct {
     table *table;
     table_heading *heading;
     size_t first_column; /* side by side: among all of them */
+    size_t *counterparts; /* stacked: where each column of the first table is in this one */
     table_target *targets;
 } input_table;
 
@@ -17,6 +18,7 @@ typedef struct {
     size_t table_count;
     bool stacked;
     const char **names; /* ends with NULL */
+    name_index index;
     size_t column_count;
     uint64_t seed, seeded_rows;
     size_t current; /* if stacked */
