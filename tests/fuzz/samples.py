@@ -33,7 +33,7 @@ def contents(*patterns: str) -> Iterator[bytes]:
 def specs(folder: Path) -> Iterator[bytes]:
     yield from contents("examples/*.yaml", "tests/fuzz/cases/*.yaml", "tests/rpn/*.yaml")
     yield b"family: vecadd\n#set name=sum\n#set limits={registers: 64, kernels: [a]}\n"
-    yield b"<<: &base {family: lbm, size: [&side 16, *side]}\n#set boundaries.y+.wall=[0.05, 0]\n"
+    yield b"<<: &base {family: lbm, size: [&side 16, *side]}\n#set viscosity=1/6\n"
 
 
 def expressions(folder: Path) -> Iterator[bytes]:

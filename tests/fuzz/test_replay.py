@@ -32,7 +32,8 @@ class Replay(KgenTest):
 
     def test_samples_are_accepted_and_findings_are_mended(self):
         for parser in SAMPLES:
-            paths = write_samples(parser, self.folder / parser) + [*FINDINGS.glob(f"{parser}-*")]
+            paths = write_samples(parser, self.folder / "samples" / parser)
+            paths += FINDINGS.glob(f"{parser}-*")
             for path, verdict in self.verdicts(parser, paths):
                 with self.subTest(parser, file=path.name):
                     expected = VERDICTS[path.name] if path.parent == FINDINGS else "accepted"
