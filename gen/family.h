@@ -30,6 +30,9 @@ typedef struct gen_family {
      * which says how far the family goes. Both may be NULL. */
     const char *const *unsupported_keys;
     const char *scope;
+    /* Given a bundle's parameters, names one that no custom key could have given, or returns NULL.
+     * May be NULL if the family takes nothing about them on trust. */
+    const char *(*find_unsound)(job *j, const spec *stored);
     /* Sets the parameters that follow from several keys, before `check`. May be NULL. */
     bool (*complete)(job *j, spec *s);
     /* Checks what no single key shows. May be NULL. */

@@ -174,6 +174,7 @@ const gen_family lbm_generator = {
               "steps: 30000\n",
     .keys = keys,
     .key_count = COUNT_OF(keys),
+    .find_unsound = lbm_find_unsound,
     .complete = lbm_complete,
     .check = lbm_check,
     .generate = lbm_generate,

@@ -72,9 +72,10 @@ bool samples_take(job *j, const spec *s, const kgen_parameter *formulas, int fac
 double samples_length(const samples *taken, size_t k);                /* of the vector */
 const char *samples_describe(job *j, const samples *taken, size_t k); /* "[1, 0] at x = 0.5, ..." */
 
-/* scales.c and checks.c ---------------------------------------------------------------------- */
+/* scales.c, checks.c and stored.c ------------------------------------------------------------ */
 
 bool lbm_complete(job *j, spec *s);
 bool lbm_check(job *j, const spec *s);
+const char *lbm_find_unsound(job *j, const spec *stored);
 
 #endif

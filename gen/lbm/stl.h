@@ -4,7 +4,10 @@
 
 #include "gen/support/job.h"
 
-enum { STL_MOST_TRIANGLES = 10000000 /* of 72 bytes, in a bundle of up to 1 GiB */, STL_MOST_BYTES = 2000000000 };
+enum {
+    STL_MOST_TRIANGLES = 10000000 /* of 72 bytes, in a bundle of up to 1 GiB */,
+    STL_MOST_BYTES = 2000000000
+};
 
 typedef struct {
     double *corners; /* [count][3 corners][x, y, z], all finite; the caller frees it */

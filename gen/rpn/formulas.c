@@ -91,7 +91,8 @@ static bool add_input(builder *b, const definition *d, const rpn_token *token)
     rpn_formulas *f = b->f;
     const char *name = job_format(j, "%s", rpn_names_at(f->names, token->index));
     if (token->index < f->value_count) {
-        fail_input(j, locate(b, d, token->offset), "the value %s is used before it is defined", word_quote(j, name));
+        fail_input(j, locate(b, d, token->offset), "the value %s is used before it is defined",
+                   word_quote(j, name));
         return advise(j, "define it higher up; a value cannot have the name of a column");
     }
     const char *cell = job_format(j, "ROW_INPUT(%zu)", f->inputs.count);
@@ -296,7 +297,8 @@ bool rpn_formulas_open(job *j, const spec *s, rpn_formulas *f)
         .table = rpn_spec_table(j, s, NULL), .names = rpn_names_create(true), .graph = ir_create()};
     builder b = {j, s, f, .constants = rpn_names_create(false), .outputs = rpn_names_create(false)};
     definitions values, programs;
-    bool ok = f->table && ((f->names && f->graph && b.constants && b.outputs) || out_of_memory(j)) &&
+    bool ok = f->table &&
+              ((f->names && f->graph && b.constants && b.outputs) || out_of_memory(j)) &&
               open_definitions(j, s, "values", "value", &values) &&
               open_definitions(j, s, "programs", "program", &programs) &&
               build_all(&b, &values, &programs);

@@ -173,6 +173,14 @@ static bool inherit(job *j, spec *s, const spec_key *key, const kgen_manifest *m
     return s->parameter_count > before || key_read(j, s, key, NULL);
 }
 
+static bool check_stored(job *j, spec stored, const kgen_manifest *manifest)
+{
+    stored.parameters = (kgen_parameter *)manifest->parameters;
+    stored.parameter_count = manifest->parameter_count;
+    const char *name = stored.family->find_unsound ? stored.family->find_unsound(j, &stored) : NULL;
+    return !name || fail_foreign(j, &stored, manifest, "value for", name);
+}
+
 static bool belongs_to_a_key(const entry_table *table, const char *name)
 {
     for (size_t i = 0; i < table->count; i++)
@@ -256,7 +264,7 @@ spec *spec_from_bundle(job *j, const gen_family *const *families, const char *fi
     }
     entry_table table = entries_create(j, s->family);
     s->bundled = &original;
-    bool ok = (!version || check_version(j, version)) &&
+    bool ok = (!version || check_version(j, version)) && check_stored(j, original, manifest) &&
               resolve_bundle(j, &original, &table, manifest) &&
               entries_add_settings(j, &table, changes) && resolve_bundle(j, s, &table, manifest) &&
               keeps_compiled(j, &original, s);

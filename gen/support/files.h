@@ -20,7 +20,8 @@ bool fail_file(job *j, const char *path, const char *action, int failure, const 
  * replace. The caller closes it. */
 FILE *file_open(job *j, const char *path);
 
-/* False, with the error, for a plain file of more bytes. A pipe can only be counted as it is read. */
+/* False, with the error, for a plain file of more bytes. A pipe can only be counted as it is read.
+ */
 bool file_check_size(job *j, FILE *stream, const char *name, size_t most_bytes);
 
 /* Reads a whole file, opened so, into the arena, with an uncounted NUL after it. */

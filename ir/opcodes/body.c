@@ -286,7 +286,8 @@ static bool read_body(body_reader *r, struct rpn_body *body, rpn_table_error *er
 {
     r->failed = ir_bool(r->b, false);
     error->place = RPN_IN_BODY;
-    if (!list_reads(r) || !bind_operands(r) || !read_statements(r) || !collect_results(r, body->values))
+    if (!list_reads(r) || !bind_operands(r) || !read_statements(r) ||
+        !collect_results(r, body->values))
         return false;
     const char *fails = r->opcode->entry.fails;
     if (fails) {

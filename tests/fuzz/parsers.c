@@ -8,15 +8,9 @@
 static const struct {
     const char *name;
     harness *run;
-} parsers[] = {{"spec", fuzz_spec},
-               {"expression", fuzz_expression},
-               {"bundle", fuzz_bundle},
-               {"ptx", fuzz_ptx},
-               {"code_object", fuzz_code_object},
-               {"stl", fuzz_stl},
-               {"table", fuzz_table},
-               {"conllu", fuzz_conllu},
-               {"state", fuzz_state}};
+} parsers[] = {{"spec", fuzz_spec},   {"expression", fuzz_expression},   {"bundle", fuzz_bundle},
+               {"ptx", fuzz_ptx},     {"code_object", fuzz_code_object}, {"stl", fuzz_stl},
+               {"table", fuzz_table}, {"conllu", fuzz_conllu},           {"state", fuzz_state}};
 
 void fail_requirement(const char *text, const char *file, int line)
 {

@@ -21,7 +21,7 @@ SCHEDULES_AT = 48  # in a bundle
 
 def kgen(folder: Path, *arguments: str | Path) -> None:
     subprocess.run(
-        [KGEN, *arguments], cwd=folder, env=environment(), check=True, stdout=subprocess.DEVNULL
+        [KGEN, *arguments], cwd=folder, env=environment(), check=True, capture_output=True
     )
 
 
@@ -47,7 +47,7 @@ def expressions(folder: Path) -> Iterator[bytes]:
     )
     yield b"1\tk3d\nhalf\t0x401\tv:vector s -- w:vector\tw.x = v.x * s; w.y = 0; w.z = s\nx"
     for source in contents("examples/*.cl", "tests/builtins/names.cl"):
-        yield b"//cl\n" + source
+        yield (b"//cl\n" + source).ljust(len(source) // 64 * 64 + 128)  # see scan_source()
     yield (
         b'//cl\n#pragma once\n#include "a.cl"\n#pragma OPENCL FP_CONTRACT ON\n'
         b'_Pragma("clang fp contract(on)") float sin(float x) { return co ## s(x); }\n'

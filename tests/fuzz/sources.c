@@ -1,5 +1,6 @@
 /* Harnesses for what people write: specs, formulas and OpenCL C. */
 #include "gen/builtins/builtins.h"
+#include "gen/builtins/tokens.h"
 #include "gen/kernel/source.h"
 #include "ir/opcodes/program.h"
 #include "tests/fuzz/parsers.h"
@@ -120,11 +121,16 @@ static bool read_table(job *j, char *text)
 static bool scan_source(job *j, const char *bytes, size_t size)
 {
     const char *text = job_format(j, "{family: kernel, source: %s}", as_file("a.cl", bytes, size));
-    const spec *s = spec_read(j, generators(j), "a.yaml", (kgen_bytes){text, strlen(text)}, NULL, 0);
+    const spec *s =
+        spec_read(j, generators(j), "a.yaml", (kgen_bytes){text, strlen(text)}, NULL, 0);
     user_source source;
     if (!s || !user_source_read(j, s, &source))
         return false;
-    builtins_front(j, builtins_mark_own(j, source.text));
+    for (source_token t = {.text = source.text}; source_token_next(&t);)
+        REQUIRE(t.length > 0 && strnlen(t.text, t.length) == t.length);
+    /* Listing the built-in functions takes as long as a hundred runs without it. */
+    if (size % 64 == 0)
+        builtins_front(j, builtins_mark_own(j, source.text));
     return true;
 }
 

@@ -12,6 +12,7 @@ FINDINGS = SOURCE / "tests/fuzz/findings"
 # A part of the verdict on each file there, whose name begins with its parser's.
 VERDICTS = {
     "code_object-endless-list": "not MessagePack",
+    "bundle-no-weights": "value for 'lattice.weights'",
 }
 
 

@@ -187,9 +187,8 @@ static bool read_stacked(job *j, run_inputs *inputs, const table_target *targets
     while (*rows < most_rows && inputs->current < inputs->table_count) {
         const input_table *t = &inputs->tables[inputs->current];
         for (size_t i = 0; i < target_count; i++)
-            t->targets[i] = (table_target){
-                t->counterparts[targets[i].column],
-                targets[i].values + *rows};
+            t->targets[i] =
+                (table_target){t->counterparts[targets[i].column], targets[i].values + *rows};
         size_t more;
         if (!table_read(j, t->table, t->targets, target_count, most_rows - *rows, &more))
             return false;

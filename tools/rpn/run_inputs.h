@@ -8,7 +8,7 @@
 typedef struct {
     table *table;
     table_heading *heading;
-    size_t first_column; /* side by side: among all of them */
+    size_t first_column;  /* side by side: among all of them */
     size_t *counterparts; /* stacked: where each column of the first table is in this one */
     table_target *targets;
 } input_table;
