@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -123,11 +124,13 @@ def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("parsers", nargs="*", metavar="PARSER", help=", ".join(SAMPLES))
     options.add_argument("--seconds", type=float, default=300, help="of CPU, for each parser")
+    options.add_argument("--jobs", type=int, default=1, help="parsers that are fuzzed at once")
     given = options.parse_args()
     if unknown := set(given.parsers) - set(SAMPLES):
         options.error(f"there is no parser {', '.join(unknown)}")
     build()
-    clean = [fuzz(name, given.seconds) for name in given.parsers or SAMPLES]
+    with ThreadPoolExecutor(given.jobs) as pool:
+        clean = list(pool.map(lambda name: fuzz(name, given.seconds), given.parsers or SAMPLES))
     sys.exit(not all(clean))
 
 

@@ -78,7 +78,9 @@ def treebank(text: str) -> Job:
 
 def series(text: str, options: str = "") -> Job:
     small = (SOURCE / "tests/htm/fixtures/small.yaml").read_text()
-    return Job(f"run a.yaml a.csv -o b.csv --device opencl {options}", {"a.yaml": small, "a.csv": text})
+    return Job(
+        f"run a.yaml a.csv -o b.csv --device opencl {options}", {"a.yaml": small, "a.csv": text}
+    )
 
 
 def npy(descr: str, shape: str) -> bytes:
@@ -178,9 +180,7 @@ REFUSED: dict[str, tuple[str, Callable[[], Job]]] = {
     ),
     "rpn, outputs with gradients": (
         "more than 16384 outputs",
-        lambda: spec(
-            "rpn", f"programs: {{{each('output#: x * y', 9000)}}}\ngradients: [x, y]"
-        ),
+        lambda: spec("rpn", f"programs: {{{each('output#: x * y', 9000)}}}\ngradients: [x, y]"),
     ),
     "programs, bytes": ("limit of 1073741824", lambda: programs(Sparse(b"x\n" * MIB, GIB + 1))),
     "programs, tokens": ("8192", lambda: programs("x" + "+x" * 400_000)),
@@ -219,7 +219,10 @@ REFUSED: dict[str, tuple[str, Callable[[], Job]]] = {
         lambda: kernel('#include "a.h"\n' * 99, "", {"a.h": "int a;\n" * 150_000}),
     ),
     "OpenCL, arguments": ("128", lambda: kernel(f"kernel void k({each('int a#', 129)}) {{}}")),
-    "OpenCL, constants": ("1000 entries", lambda: kernel(KERNEL, f"constants: {{{each('A#: 1', 1001)}}}")),
+    "OpenCL, constants": (
+        "1000 entries",
+        lambda: kernel(KERNEL, f"constants: {{{each('A#: 1', 1001)}}}"),
+    ),
     "checks": ("up to 1000", lambda: kernel(KERNEL, f"checks: [{each('{kernel: k}', 1001)}]")),
     "checks, arrays": (
         "limit of 67108864 bytes",
@@ -238,7 +241,9 @@ REFUSED: dict[str, tuple[str, Callable[[], Job]]] = {
     "lbm, probes": ("256 probes", lambda: flow(f"probes: {{{each('p#: [1, 1]', 257)}}}")),
     "lbm, directions": (
         "128",
-        lambda: flow(f"lattice: {{velocities: [{each('[0, 0]', 129)}], weights: [{each('1', 129)}]}}"),
+        lambda: flow(
+            f"lattice: {{velocities: [{each('[0, 0]', 129)}], weights: [{each('1', 129)}]}}"
+        ),
     ),
     "lbm, size": ("8388608", lambda: spec("lbm", "viscosity: 0.1\nsize: [8388609, 8]")),
     "htm, encoders": ("64 encoders", lambda: spec("htm", f"encoders: {{{each(RDSE, 65)}}}")),
@@ -272,8 +277,12 @@ def tetrahedra(count: int) -> Job:
     records = [struct.pack("<80xI", count)]
     for i in range(count // 4):
         place = i % 40, i // 40 % 40, i // 1600
-        points = [[1.5 * p + c + 1 for p, c in zip(place, corner, strict=True)] for corner in corners]
-        records += (struct.pack("<12x9f2x", *points[a], *points[b], *points[c]) for a, b, c in faces)
+        points = [
+            [1.5 * p + c + 1 for p, c in zip(place, corner, strict=True)] for corner in corners
+        ]
+        records += (
+            struct.pack("<12x9f2x", *points[a], *points[b], *points[c]) for a, b, c in faces
+        )
     case = "family: lbm\nlattice: D3Q19\nsize: [64, 64, 64]\nviscosity: 0.1\nobstacles.a.stl: a.stl"
     return Job("run a.yaml --dry-run", {"a.yaml": case, "a.stl": b"".join(records)})
 
@@ -305,7 +314,10 @@ GROWING: dict[str, tuple[int, Callable[[int], Job]]] = {
         2000,
         lambda n: spec("rpn", f"values: {{{each('v#: x + #', n)}}}\nprograms: {{y: v0}}"),
     ),
-    "terms of a formula": (5000, lambda n: spec("rpn", f"programs: {{y: {each('x * #', n, '+')}}}")),
+    "terms of a formula": (
+        5000,
+        lambda n: spec("rpn", f"programs: {{y: {each('x * #', n, '+')}}}"),
+    ),
     "statements of a body": (10_000, lambda n: opcode("x -- y", "t = x;" * n + "y = t")),
     "opcodes": (
         75,

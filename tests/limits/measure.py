@@ -56,7 +56,9 @@ def main() -> None:
     for name in filter(chosen, GROWING):
         usual, grow = GROWING[name]
         small, large = measure(grow(usual), 0), measure(grow(10 * usual), 0)
-        met = all(b <= MOST_GROWTH * max(a, LEAST_SECONDS) for a, b in zip(small, large, strict=True))
+        met = all(
+            b <= MOST_GROWTH * max(a, LEAST_SECONDS) for a, b in zip(small, large, strict=True)
+        )
         figures = (f"{seconds:6.2f} s{megabytes:6.0f} MB" for seconds, megabytes in (small, large))
         report(f"{usual:>9,} {name:24}{', ten times:'.join(figures)}", met)
     sys.exit(not all_met)

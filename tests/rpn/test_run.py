@@ -135,6 +135,10 @@ class Compiled(RunTest):
         self.assertEqual(self.column("sum.yaml", "first.npy", "second.npy", *named), ["5", "8"])
         both = "plain.npy", "plain.npy", "--columns", "first,a,b,second"
         self.assertEqual(self.column("sum.yaml", *both), ["5", "11"])
+        self.write("numbered.csv", "x1,x0\n1,2\n")
+        after_names = "numbered.csv", "plain.npy", "--columns", "a,b"
+        self.write("numbered.yaml", "family: rpn\nprograms: {y: x0 - x1}")
+        self.assertEqual(self.column("numbered.yaml", *after_names), ["1", "-1", "-1"])
         self.refused("sum.yaml plain.npy", "'x0', 'x1'", "--columns")
         self.refused("sum.yaml plain.npy --columns first", "1 name, but 2")
         self.refused("sum.yaml first.npy c.csv", "c.csv: error: the table ends after 1 row")

@@ -81,6 +81,14 @@ class Forms(harness.KgenTest):
                 with self.subTest(name):
                     self.assertEqual(self.bundle(save(text)), clean)
 
+    def test_formulas_and_encoders_as_they_are_saved(self):
+        for example in "formulas.yaml", "detector.yaml":
+            text = (harness.EXAMPLES / example).read_text()
+            clean = self.bundle(text)
+            for name in "CRLF", "UTF-16", "blank lines", "trailing blanks", "tabs after colons":
+                with self.subTest(example, saved=name):
+                    self.assertEqual(self.bundle(WAYS_TO_SAVE[name](text)), clean)
+
     def test_ways_to_type(self):
         clean = self.bundle(CAVITY)
         for old, new in WAYS_TO_TYPE:
