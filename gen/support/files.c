@@ -75,7 +75,6 @@ bool file_check_size(job *j, FILE *stream, const char *name, size_t most_bytes)
 
 bool file_read(job *j, const char *path, size_t most_bytes, kgen_bytes *contents)
 {
-    location where = {.file = path};
     bool is_file = strcmp(path, "-") != 0;
     FILE *stream = open_input(j, path, is_file);
     if (!stream)

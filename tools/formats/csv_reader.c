@@ -168,7 +168,7 @@ static bool fail_no_number(job *j, const csv_reader *r, size_t column)
     const char *text = r->scanner.row.cells[column];
     if (strlen(text) > DECIMAL_LONGEST_INPUT)
         fail_cell(j, r, column,
-                  job_format(j, "is longer than the %d characters that a number may have",
+                  job_format(j, "is not a number, which has at most %d characters",
                              DECIMAL_LONGEST_INPUT));
     fail_cell(j, r, column, "is not a number");
     return advise(j, "write one such as -1.5 or 2e-3, or leave the cell empty for NaN%s",
