@@ -31,7 +31,8 @@ static bool check_count(job *j, location file, size_t triangles)
     if (triangles <= STL_MOST_TRIANGLES)
         return true;
     fail_input(j, file, "the mesh has more than the limit of %d triangles", STL_MOST_TRIANGLES);
-    return advise(j, "export it more coarsely: triangles smaller than a cell add nothing");
+    advise(j, "export it more coarsely: triangles smaller than a cell add nothing");
+    return false;
 }
 
 static bool make_room(job *j, location file, stl_mesh *mesh, size_t triangles)

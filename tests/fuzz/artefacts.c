@@ -106,6 +106,7 @@ bool fuzz_ptx(job *j, char *bytes, size_t size)
 }
 
 /* The runtime's look at it before HIP's, and then `kgen verify`'s, against a fixture's manifest. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): every harness has one type */
 bool fuzz_code_object(job *j, char *bytes, size_t size)
 {
     static kgen_bundle *fixture;
