@@ -65,8 +65,9 @@ static uint64_t hash_key(const node_key *key)
     return hash;
 }
 
-/* The entry that holds the node's equal, or the empty one where it belongs. */
-static ir_value *find_entry(const ir_builder *b, const ir_node *node)
+/* The entry that holds the node's equal, or the empty one where it belongs. In a large graph each
+ * comparison misses the cache, so none is made for a node that is known to have no equal. */
+static ir_value *find_entry(const ir_builder *b, const ir_node *node, bool has_no_equal)
 {
     const node_key key = key_of(node);
     const size_t mask = 2 * (size_t)b->node_capacity - 1;
@@ -75,6 +76,8 @@ static ir_value *find_entry(const ir_builder *b, const ir_node *node)
         ir_value *entry = &b->table[at & mask];
         if (*entry == IR_NONE)
             return entry;
+        if (has_no_equal)
+            continue;
         const ir_node *other = &b->nodes[*entry];
         const node_key other_key = key_of(other);
         if (memcmp(&key, &other_key, sizeof key) == 0 &&
@@ -96,7 +99,7 @@ static bool reserve(ir_builder *b, uint32_t capacity)
     b->table = table;
     b->node_capacity = capacity;
     for (ir_value value = 1; value < b->node_count; value++)
-        *find_entry(b, &nodes[value]) = value;
+        *find_entry(b, &nodes[value], true) = value;
     return true;
 }
 
@@ -132,7 +135,10 @@ ir_value ir_share(ir_builder *b, const ir_node *node)
         return ir_fail(b, "an expression graph holds at most %d nodes", MAX_NODES);
     if (b->node_count == b->node_capacity && !reserve(b, 2 * b->node_capacity))
         return ir_fail(b, "out of memory");
-    ir_value *entry = find_entry(b, node);
+    bool uses_newest = false; /* as no other node can */
+    for (int i = 0; i < MAX_OPERANDS; i++)
+        uses_newest |= node->operands[i] == b->node_count - 1;
+    ir_value *entry = find_entry(b, node, uses_newest);
     if (*entry == IR_NONE) {
         *entry = b->node_count++;
         b->nodes[*entry] = *node;

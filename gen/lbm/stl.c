@@ -40,8 +40,10 @@ static bool make_room(job *j, location file, stl_mesh *mesh, size_t triangles)
     if (!check_count(j, file, triangles))
         return false;
     double *corners = reallocarray(mesh->corners, triangles + 1, 9 * sizeof(double));
-    if (!corners)
-        return fail_run(j, "no host memory for the triangles of %s", file.file);
+    if (!corners) {
+        fail_run(j, "no host memory for the triangles of %s", file.file);
+        return false;
+    }
     mesh->corners = corners;
     return true;
 }
