@@ -233,8 +233,8 @@ class Meaning(SpecTest):
         self.assertEqual(row, {"p": "10", "d(p)/d(phi)": "6"})
 
     def test_the_documented_renumbering(self):
-        page = (harness.SOURCE / "docs" / "rpn.md").read_text()
-        self.generate("codes: " + re.search(r"other codes, as in `(.*?)`", page)[1])
+        page = (harness.SOURCE / "docs" / "keys.md").read_text()
+        self.generate("codes: " + re.search(r"for opcodes, as in ({.*?})", page)[1])
         self.assertIn("my_OPCODE_ADD = 0x02", self.generated("kgen.h"))
 
     def test_the_machines_own_opcodes_compile(self):
