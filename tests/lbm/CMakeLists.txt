@@ -1,14 +1,8 @@
-add_custom_command(
-  OUTPUT lbm.kgen.c lbm.kgen.h
-  COMMAND kgen lbm -o .
-  DEPENDS kgen kgen-cc)
+kgen_generate_for_tests(lbm)
 kgen_add_cmocka_test(lbm_library SOURCES test_library.c lbm.kgen.c LINKS kgen::lbm kgen_checks)
 target_include_directories(test_lbm_library PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-add_custom_command(
-  OUTPUT cube.kgen.c cube.kgen.h
-  COMMAND kgen ${CMAKE_CURRENT_SOURCE_DIR}/cube.yaml -o .
-  DEPENDS kgen kgen-cc cube.yaml)
+kgen_generate_for_tests(cube.yaml)
 kgen_add_cmocka_test(lbm_memory SOURCES test_memory.c cube.kgen.c LINKS kgen::lbm kgen_checks)
 target_include_directories(test_lbm_memory PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 

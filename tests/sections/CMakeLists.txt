@@ -1,7 +1,4 @@
-add_custom_command(
-  OUTPUT sections.kgen.c sections.kgen.h
-  COMMAND kgen sections -o .
-  DEPENDS kgen kgen-cc)
+kgen_generate_for_tests(sections)
 kgen_add_cmocka_test(sections_library SOURCES test_library.c sections.kgen.c LINKS kgen::sections
                      kgen_checks)
 target_include_directories(test_sections_library PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

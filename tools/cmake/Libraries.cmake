@@ -24,36 +24,6 @@ function(kgen_public_library name)
   set_property(GLOBAL APPEND PROPERTY KGEN_LIBRARIES kgen_${name})
 endfunction()
 
-# A cmocka program and its test. It exits with 77 when it could check nothing here.
-function(kgen_add_cmocka_test name)
-  cmake_parse_arguments(arg "" "" "SOURCES;LINKS" ${ARGN})
-  add_executable(test_${name} ${arg_SOURCES})
-  target_link_libraries(test_${name} PRIVATE PkgConfig::CMOCKA ${arg_LINKS})
-  target_compile_definitions(test_${name} PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-                                                  BINARY_DIR="${PROJECT_BINARY_DIR}")
-  add_test(NAME ${name} COMMAND test_${name})
-  kgen_set_test_defaults(${name})
-endfunction()
-
-# A Python unittest file that drives the built programs, found through $KGEN_BUILD.
-function(kgen_add_python_test name file)
-  add_test(NAME ${name} COMMAND ${KGEN_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${file} -v)
-  kgen_set_test_defaults(${name})
-endfunction()
-
-# LeakSanitizer guesses the bounds of a driver's thread-local storage, and can crash on its guess.
-function(kgen_set_test_defaults name)
-  set(environment
-      KGEN_BUILD=${PROJECT_BINARY_DIR}
-      KGEN_CACHE=${PROJECT_BINARY_DIR}/test-cache
-      KGEN_SIMULATORS=${KGEN_SIMULATOR_DIR}
-      PYTHONPATH=${PROJECT_SOURCE_DIR}/tests
-      ASAN_OPTIONS=quarantine_size_mb=32
-      LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/leaks.supp:print_suppressions=0:intercept_tls_get_addr=0)
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT
-                                          "${environment}")
-endfunction()
-
 # Adds each folder below this one that has a CMakeLists.txt, so a new family edits no list.
 function(kgen_add_folders)
   file(GLOB lists CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/*/CMakeLists.txt)
