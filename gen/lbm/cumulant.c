@@ -22,9 +22,9 @@ static int digit(int index, int axis)
 static ir_value higher_moment(const body *out, const ir_value *terms, int index, const ir_value *u,
                               const tensor *spread)
 {
-    int axes = out->method->lattice.axes, along = -1;
+    int axes = out->method->lattice.axes, along = 0;
     for (int axis = 0; axis < axes; axis++)
-        if (digit(index, axis) == 1 || (digit(index, axis) == 2 && along < 0))
+        if (digit(index, axis) == 1 || (digit(index, axis) == 2 && digit(index, along) == 0))
             along = axis;
     int lower = index - strides[along];
     ir_value sum = ir_mul(out->b, u[along], terms[lower]);
@@ -70,7 +70,7 @@ void expand_cumulants(body *out, const moments *m, ir_value inverse)
                 ir_name(b, higher_moment(out, terms, index, u, &spread), "hermite_%d%d%d",
                         digit(index, 0), digit(index, 1), digit(index, 2));
 
-    for (int axis = lat->axes - 1; axis >= 0; axis--)
+    for (int axis = lat->axes == 2 ? 1 : 2; axis >= 0; axis--)
         for (int index = 0; index < lat->count; index++)
             if (digit(index, axis) == 0)
                 to_velocities(out, terms, index, strides[axis]);

@@ -106,10 +106,11 @@ typedef struct {
 static rational representable(const body *out, rational value)
 {
     int bits = out->type == IR_F64 ? DBL_MANT_DIG : FLT_MANT_DIG;
-    for (double size = rational_value(value); size >= 1; size /= 2)
-        bits--;
-    for (double size = rational_value(value); size < 0.5 && bits < 60; size *= 2)
-        bits++;
+    double size = rational_value(value);
+    for (; size >= 1; bits--)
+        size /= 2;
+    for (; size < 0.5 && bits < 60; bits++)
+        size *= 2;
     return rational_round(value, bits);
 }
 

@@ -245,9 +245,10 @@ static bool encloses_negative_volume(const mesh *m)
     double volume = 0;
     for (size_t k = 0; k < m->count; k++) {
         double p[3][3];
-        for (int n = 0; n < 9; n++)
-            p[n / 3][n % 3] = (double)(m->vertices[m->triangles[k].corners[n / 3]][n % 3] -
-                                       m->vertices[0][n % 3]);
+        for (int corner = 0; corner < 3; corner++)
+            for (int axis = 0; axis < 3; axis++)
+                p[corner][axis] = (double)(m->vertices[m->triangles[k].corners[corner]][axis] -
+                                           m->vertices[0][axis]);
         for (int axis = 0; axis < 3; axis++)
             volume += p[0][axis] * (p[1][(axis + 1) % 3] * p[2][(axis + 2) % 3] -
                                     p[1][(axis + 2) % 3] * p[2][(axis + 1) % 3]);

@@ -159,8 +159,10 @@ static subject *subject_create(choice c)
                  : ", body_force: [0, 0, 0]");
     const spec *read = spec_read(j, (const gen_family *const[]){&lbm_generator, NULL}, "test.yaml",
                                  (kgen_bytes){(const void *)text, strlen(text)}, NULL, 0);
-    if (!read)
+    if (!read) {
         fail_msg("%s: %s", text, j->error.cause);
+        abort(); /* cmocka does not declare that it never returns */
+    }
     s->name = job_format(j, "%s %s, %s, force %d, Smagorinsky %d, viscosity %g", c.lattice->name,
                          c.collision, c.f64 ? "f64" : "f32", c.force, c.smagorinsky, c.viscosity);
     s->method = method_of(j, read);
