@@ -164,13 +164,8 @@ kgen_status tables_fill_faces(const physics *p, const kgen_lbm_config *config, s
                 put(p, t, first + axis, config->wall_velocity[face][axis]);
         if (kind == FACE_PRESSURE_OUTLET || kind == FACE_OPEN_OUTLET)
             put(p, t, first, config->outlet_density[face] - 1);
-        uint32_t length = p->size[face / 2];
         if (kind == FACE_OPEN_OUTLET)
-<<<<<<< HEAD
             put(p, t, first + 1, outlet_stiffness / p->size[normal]);
-=======
-            put(p, t, first + 1, outlet_stiffness / length);
->>>>>>> 2b38f8c (Answer clang-tidy in lbm's generator and runtime)
         if (kind == FACE_INLET)
             TRY(fill_inlet(p, config, held, face, t, starts[face], error));
     }
