@@ -147,6 +147,19 @@ static bool loads_agree(job *j, const outcome *end, oracle *o, double tolerance)
     return true;
 }
 
+/* The tolerances are those of rounding small populations. A drawn box may be a pump with no way
+ * out, whose fluid is soon compressed. */
+static bool is_moderate(const oracle *o)
+{
+    for (size_t cell = 0; cell < o->cells; cell++) {
+        double moments[4];
+        oracle_moments(o, cell, moments);
+        if (fabs(moments[0] - 1) > 0.25)
+            return false;
+    }
+    return true;
+}
+
 static bool judge_steps(trial *t, const experiment *e, uint64_t steps, outcome *end)
 {
     oracle o;
@@ -154,9 +167,11 @@ static bool judge_steps(trial *t, const experiment *e, uint64_t steps, outcome *
         !simulate(t, e, steps, end))
         return false;
     digest_outcome(t, end);
-    t->judge = "an f64 oracle";
     for (uint64_t step = 0; step < steps; step++)
         oracle_step(&o);
+    if (t->seed && !is_moderate(&o))
+        return true;
+    t->judge = "an f64 oracle";
     double tolerance = tolerances[lbm_storage_bytes(t->bench->bundle)] +
                        (e->shapes.count > SHAPE_BALL ? formula_tolerance : 0);
     return cells_agree(t->job, end, &o, tolerance) && loads_agree(t->job, end, &o, tolerance);
