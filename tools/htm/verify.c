@@ -247,9 +247,12 @@ static bool harsh_lessons(twin *w)
     uint8_t *inputs = JOB_NEW(w->job, uint8_t, (size_t)ROWS *columns);
     for (uint32_t row = 0; row < ROWS; row++)
         htm_scatter(inputs + (size_t)row * columns, row % 3 == 2 ? columns : crowd, k, row % 7);
+    const kgen_htm_span both[] = {{1, 2}, {0, 2}};
     return twin_impose(w, 0) &&
            twin_step_first(w, ROWS, KGEN_HTM_MEMORY_ONLY | KGEN_HTM_PACKED, inputs) &&
-           twin_step_first(w, 3, KGEN_HTM_PACKED, cycle(w, 3, 2, 1, 13)) && twin_compare_states(w);
+           twin_add_stream(w) &&
+           twin_step(w, (kgen_htm_batch){both, 2, KGEN_HTM_PACKED}, cycle(w, 4, 2, 1, 13)) &&
+           twin_compare_states(w);
 }
 
 static bool harsh_rules(trial *t, twin *w)
