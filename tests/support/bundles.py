@@ -9,6 +9,8 @@ from pathlib import Path
 
 CHECKSUM_AT, CHECKED_FROM, SIZE_AT, ARTEFACTS_AT = 8, 16, 20, 64
 ARTEFACT_BYTES, CODE_WITHIN_ARTEFACT = 24, 16
+SCHEDULES_AT, SCHEDULE_BYTES = 48, 24
+CLASSES = {"cpu": 1, "nvidia": 2, "amd": 4}
 SPAN = struct.Struct("<II")
 
 
@@ -33,6 +35,18 @@ def artefact(bundle: Path, target: str) -> bytes:
     data = bundle.read_bytes()
     offset, size = SPAN.unpack_from(data, _code_span_at(data, target))
     return data[offset : offset + size]
+
+
+def schedules_unsuited(bundle: Path, device_class: str) -> list[str]:
+    """The names of the schedules that are not meant for one of CLASSES."""
+    data = bundle.read_bytes()
+    table, count = SPAN.unpack_from(data, SCHEDULES_AT)
+    records = (SPAN.unpack_from(data, table + k * SCHEDULE_BYTES) for k in range(count))
+    return [
+        data[name : data.index(0, name)].decode()
+        for name, suits in records
+        if not suits & CLASSES[device_class]
+    ]
 
 
 def plant(bundle: Path, faulty: Path, target: str, old: bytes, new: bytes) -> Path:

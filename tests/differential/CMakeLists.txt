@@ -1,0 +1,2 @@
+kgen_add_python_test(differential test_differential.py)
+set_tests_properties(differential PROPERTIES LABELS long)
