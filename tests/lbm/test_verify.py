@@ -3,7 +3,7 @@
 import itertools
 import json
 
-from harness import SOURCE, KgenTest, device_names, main
+from harness import SOURCE, THOROUGH, KgenTest, device_names, main
 from support import bundles
 
 # D2Q17, with cs^2 = 1/2: the shells at rest, (1,0), (1,1), (2,0) and (2,2).
@@ -54,10 +54,18 @@ class Verify(KgenTest):
             for case, digest in bundle["digests"].items():
                 self.assertEqual(found[bundle["name"], case, device], digest)
 
-    def test_other_shapes_pass_on_every_device(self):
-        for shape, settings in SHAPES.items():
+    def test_other_shapes_pass(self):
+        """To save compiling, they take turns on the simulators and the CPU."""
+        slow = device_names("simulator", "cpu")
+        for turn, (shape, settings) in enumerate(SHAPES.items()):
+            devices = [
+                device
+                for device in device_names()
+                if THOROUGH or device not in slow or device == slow[turn % len(slow)]
+            ]
             with self.subTest(shape):
                 options = [word for setting in settings for word in ("--set", setting)]
+                options += ["--device", ",".join(devices)]
                 results = self.kgen_json("verify", "lbm", *options)["results"]
                 self.assertEqual({result["status"] for result in results}, {"pass"})
 
