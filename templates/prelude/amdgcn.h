@@ -58,6 +58,15 @@ KGEN_INLINE uint kgen_shuffle_xor(uint value, uint distance, uint width)
     return __builtin_amdgcn_ds_bpermute(4 * (lane ^ distance), value);
 }
 
+KGEN_INLINE void kgen_prefetch(const __global void *at)
+{
+}
+
+KGEN_INLINE uint kgen_pinned(uint value)
+{
+    return value;
+}
+
 /* The empty assembly keeps LLVM from merging a conversion and a product into v_fma_mix, which
  * loses the sign of a zero. */
 KGEN_INLINE float kgen_half_to_float(ushort bits)

@@ -147,6 +147,12 @@ KGEN_INLINE void kgen_group_fence(void);
 #define KGEN_HAS_SHUFFLE
 KGEN_INLINE uint kgen_shuffle_xor(uint value, uint distance, uint width);
 
+/* Each back end defines these two hints, and may ignore them. The first starts to bring an address
+ * into the cache. The second returns its argument, and keeps LLVM from moving what computes it any
+ * later, or what uses it any earlier. */
+KGEN_INLINE void kgen_prefetch(const __global void *at);
+KGEN_INLINE uint kgen_pinned(uint value);
+
 /* Atomics. As in OpenCL 1.2, each returns the old value and orders no other access. */
 
 #define KGEN_ATOMIC(name, operation, space, type, scope)                        \

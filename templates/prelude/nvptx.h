@@ -53,6 +53,17 @@ KGEN_INLINE uint kgen_shuffle_xor(uint value, uint distance, uint width)
     return __nvvm_shfl_sync_bfly_i32(run, value, distance, 31);
 }
 
+KGEN_INLINE void kgen_prefetch(const __global void *at)
+{
+    __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(at));
+}
+
+KGEN_INLINE uint kgen_pinned(uint value)
+{
+    __asm__ volatile("" : "+r"(value));
+    return value;
+}
+
 KGEN_INLINE float kgen_half_to_float(ushort bits)
 {
     return __builtin_load_halff((const half *)&bits);

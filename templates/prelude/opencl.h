@@ -47,6 +47,16 @@
 #define trunc(x) KGEN_ROUNDING(trunc, x)
 #endif
 
+/* Hints that only PTX takes; gpu.h describes them. */
+KGEN_INLINE void kgen_prefetch(const __global void *at)
+{
+}
+
+KGEN_INLINE uint kgen_pinned(uint value)
+{
+    return value;
+}
+
 /* IEEE's 16-bit floats, as bits: rounded to nearest even, with subnormals, and infinite past the
  * largest. A NaN gives some NaN. A call of vload_half would keep a CPU's loop out of vectors. */
 #if KGEN_CPU && (defined(__F16C__) || defined(__aarch64__))

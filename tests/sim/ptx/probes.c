@@ -286,6 +286,7 @@ static const struct {
                  "  xor.b32 %w, %t, 31; mad.wide.u32 %x, %w, 4, %a; ld.shared.b32 %w, [%x];"},
     {"bar", "mov.u64 %a, tile; mad.wide.u32 %x, %t, 4, %a; st.shared.b32 [%x], %t; ? 0;\n"
             "  xor.b32 %w, %t, 63; mad.wide.u32 %x, %w, 4, %a; ld.shared.b32 %w, [%x];"},
+    {"prefetch", "st.global.b32 [%out+8], %t; ? [%out]; ld.global.b32 %w, [%out+8];"},
     {"nanosleep", "? %s0; mov.b32 %w, %t;"},
     {"", "st.global.b32 [%out+8], %t; ?; ld.global.b32 %w, [%out+8];"}};
 
@@ -324,7 +325,7 @@ void probe_write(FILE *ptx, const ptx_form *form, size_t number)
         write_passing(ptx, form, number);
     else if (starts(form, "cvta"))
         write_address_conversion(ptx, form);
-    else if (strchr(form->syntax, 'a'))
+    else if (strchr(form->syntax, 'a') && !starts(form, "prefetch"))
         write_access(ptx, form);
     else if (!o.results[0])
         write_control(ptx, form);

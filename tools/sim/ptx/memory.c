@@ -290,6 +290,13 @@ static bool give_way(ptx_warp *warp, const ptx_instruction *in)
     return true;
 }
 
+/* A prefetch has no effect that a program can see, whatever its address. */
+static bool ignore(ptx_warp *warp, const ptx_instruction *in)
+{
+    (void)warp, (void)in;
+    return true;
+}
+
 #define SCALAR ".{{b,s,u}{8,16,32,64},f32,f64}"
 #define ANY_SHAPE "{{,.v2}" SCALAR ",.v4.{{b,u}{8,16,32},f32}}"
 #define SIGNAL ".{b,u}{32,64}"
@@ -329,6 +336,7 @@ const ptx_row ptx_memory_rows[] = {
     {"atom{" RELAXED "," ORDERED "}" SHAREABLE ".cas.b{32,64}", "t=a,t,t", .execute = update,
      .combine = sim_atomic_compare_exchange},
 
+    {"prefetch.global.L2", "=a", .execute = ignore},
     {"membar.{cta,gl,sys}", "=", .execute = fence},
     {"fence.{sc,acq_rel,acquire,release}" SCOPE, "=", .execute = fence},
     {"nanosleep.u32", "=t", .execute = give_way},
