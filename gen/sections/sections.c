@@ -51,8 +51,8 @@ static const spec_key keys[] = {
     .argument_count = COUNT_OF(((const kgen_argument_info[]){__VA_ARGS__}))
 #define PLAIN .group_size = {PLAIN_ITEMS, 1, 1}
 
-/* The first two have an entry for each schedule. */
-enum { EXTRACT, INSERT, FIRST_COMMON };
+/* The first two have an entry for each schedule, and the next two for each that orders entries. */
+enum { EXTRACT, INSERT, ORDER, SWEEP, FIRST_COMMON };
 
 static const kgen_kernel_info kernels[] = {
     [EXTRACT] = {"sections_extract",
@@ -63,6 +63,12 @@ static const kgen_kernel_info kernels[] = {
     [INSERT] = {"table_insert", ARGUMENTS(BUFFER(slots, U64), NUMBER(slot_count), BUFFER(pool, U64),
                                           INPUT(entries, U64), NUMBER(entry_count), NUMBER(sampled),
                                           BUFFER(report, U32))},
+    [ORDER] = {"table_order",
+               ARGUMENTS(BUFFER(pool, U64), BUFFER(entries, U64), NUMBER(entry_count),
+                         NUMBER(sampled), BUFFER(lengths, U32), BUFFER(report, U32))},
+    [SWEEP] = {"table_sweep", ARGUMENTS(BUFFER(slots, U64), NUMBER(slot_count), BUFFER(pool, U64),
+                                        INPUT(entries, U64), INPUT(lengths, U32), NUMBER(run_count),
+                                        BUFFER(report, U32))},
     {"sections_survey", PLAIN,
      ARGUMENTS(INPUT(word_starts, U32), INPUT(link_starts, U32), NUMBER(sentence_count),
                NUMBER(word_count), NUMBER(link_count), NUMBER(tile_words), NUMBER(tile_count),
@@ -100,13 +106,14 @@ static int64_t integer(const spec *s, const char *key)
 typedef struct {
     const char *name;
     uint32_t suits;
-    int64_t tile_items, words_per_item, table_items, table_run, delegates;
+    int64_t tile_items, words_per_item, table_items, table_run, delegates, order_run;
 } shape;
 
 /* From timings on an H100: one with groups that every device allows, and the fastest. */
 static const shape tuned[] = {
-    {"narrow", KGEN_CLASS_CPU | KGEN_CLASS_AMD_GPU | KGEN_CLASS_OTHER_GPU, 128, 3, 256, 4096, 1024},
-    {"wide", KGEN_CLASS_NVIDIA_GPU, 128, 3, 1024, 16384, 2048},
+    {"narrow", KGEN_CLASS_CPU | KGEN_CLASS_AMD_GPU | KGEN_CLASS_OTHER_GPU, 128, 3, 256, 4096, 1024,
+     0},
+    {"wide", KGEN_CLASS_NVIDIA_GPU, 128, 3, 1024, 16384, 2048, 4096},
 };
 
 static shape with_overrides(const spec *s, shape usual)
@@ -148,9 +155,15 @@ static kgen_schedule schedule_of(job *j, const shape *chosen)
                                  {"STAGED_WORDS", STAGED_PER_WORD * tile_words},
                                  {"TABLE_ITEMS", chosen->table_items},
                                  {"TABLE_RUN", chosen->table_run},
-                                 {"TABLE_DELEGATES", chosen->delegates}};
+                                 {"TABLE_DELEGATES", chosen->delegates},
+                                 {"ORDER_RUN", chosen->order_run}};
     size_t tile_bytes = tile_words * (STAGED_PER_WORD + 2) * sizeof(uint32_t);
     size_t table_bytes = chosen->delegates * (sizeof(uint64_t) + sizeof(uint32_t));
+    if (chosen->order_run) {
+        size_t sorted_bytes = chosen->order_run * sizeof(uint64_t);
+        table_bytes = (table_bytes > sorted_bytes ? table_bytes : sorted_bytes) +
+                      sizeof(uint32_t) * 2 * ORDER_BINS;
+    }
     size_t local_bytes =
         (tile_bytes > table_bytes ? tile_bytes : table_bytes) + LOCAL_COUNTER_BYTES;
     return (kgen_schedule){chosen->name, chosen->suits, (uint32_t)local_bytes,
@@ -180,6 +193,10 @@ static bool generate(job *j, const spec *s, module *m)
         schedules[i] = schedule_of(j, &chosen);
         JOB_APPEND(j, all, count, scheduled(EXTRACT, chosen.name, chosen.tile_items));
         JOB_APPEND(j, all, count, scheduled(INSERT, chosen.name, chosen.table_items));
+        if (chosen.order_run) {
+            JOB_APPEND(j, all, count, scheduled(ORDER, chosen.name, ORDER_ITEMS));
+            JOB_APPEND(j, all, count, scheduled(SWEEP, chosen.name, PLAIN_ITEMS));
+        }
     }
     for (size_t k = FIRST_COMMON; k < COUNT_OF(kernels); k++)
         JOB_APPEND(j, all, count, kernels[k]);

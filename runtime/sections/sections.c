@@ -31,6 +31,7 @@ kgen_status kgen_sections_create(kgen_stream *stream, kgen_program *program,
                   .hash_mask = (uint32_t)((uint64_t)UINT32_MAX << chosen.dropped_hash_bits),
                   .run = schedule_size(program, "TABLE_RUN"),
                   .delegates = schedule_size(program, "TABLE_DELEGATES"),
+                  .order_run = schedule_size(program, "ORDER_RUN"),
                   .most_bytes = chosen.max_device_bytes},
         .tile_words = schedule_size(program, "TILE_WORDS")};
     if (!made.table.run || !made.tile_words)

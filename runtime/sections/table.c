@@ -74,6 +74,7 @@ void table_close(table *t)
     table_release(t, &t->slots);
     table_release(t, &t->pool);
     table_release(t, &t->entries);
+    table_release(t, &t->lengths);
     table_release(t, &t->report);
 }
 
@@ -205,6 +206,34 @@ static kgen_status reserve_slots(table *t, uint64_t records, kgen_error *error)
     return status;
 }
 
+static kgen_status insert_at_once(table *t, uint32_t entries, uint32_t sampled, kgen_error *error)
+{
+    return table_launch(t, "table_insert", entries, t->run,
+                        ARGUMENTS(kgen_pass_buffer(t->slots), kgen_pass_u32(t->slot_count),
+                                  kgen_pass_buffer(t->pool), kgen_pass_buffer(t->entries),
+                                  kgen_pass_u32(entries), kgen_pass_u32(sampled),
+                                  kgen_pass_buffer(t->report)),
+                        error);
+}
+
+static kgen_status insert_in_order(table *t, uint32_t entries, uint32_t sampled, kgen_error *error)
+{
+    uint32_t runs = (entries - 1) / t->order_run + 1;
+    sampled = (uint32_t)least(sampled, t->order_run / 8);
+    TRY(table_provide(t, &t->lengths, runs * sizeof(uint32_t), error));
+    TRY(table_launch(t, "table_order", runs, 1,
+                     ARGUMENTS(kgen_pass_buffer(t->pool), kgen_pass_buffer(t->entries),
+                               kgen_pass_u32(entries), kgen_pass_u32(sampled),
+                               kgen_pass_buffer(t->lengths), kgen_pass_buffer(t->report)),
+                     error));
+    return table_launch(t, "table_sweep", (uint64_t)runs * t->order_run, PLAIN_ITEMS,
+                        ARGUMENTS(kgen_pass_buffer(t->slots), kgen_pass_u32(t->slot_count),
+                                  kgen_pass_buffer(t->pool), kgen_pass_buffer(t->entries),
+                                  kgen_pass_buffer(t->lengths), kgen_pass_u32(runs),
+                                  kgen_pass_buffer(t->report)),
+                        error);
+}
+
 kgen_status table_insert(table *t, table_offer offer, kgen_error *error)
 {
     if (offer.records == 0)
@@ -212,14 +241,11 @@ kgen_status table_insert(table *t, table_offer offer, kgen_error *error)
     uint32_t report[TABLE_REPORT_WORDS];
     TRY(reserve_slots(t, offer.records, error));
     TRY(start_report(t, error));
-    TRY(table_launch(t, "table_insert", offer.entries, t->run,
-                     ARGUMENTS(kgen_pass_buffer(t->slots), kgen_pass_u32(t->slot_count),
-                               kgen_pass_buffer(t->pool), kgen_pass_buffer(t->entries),
-                               kgen_pass_u32(offer.entries),
-                               kgen_pass_u32(offer.each_counts_one ? t->delegates : 0),
-                               kgen_pass_buffer(t->report)),
-                     error));
+    uint32_t sampled = offer.each_counts_one ? t->delegates : 0;
+    bool ordered = t->order_run && !t->repetitive;
+    TRY((ordered ? insert_in_order : insert_at_once)(t, offer.entries, sampled, error));
     TRY(table_changed(table_read(t, t->report, 0, report, sizeof report, error), error));
+    t->repetitive = report[TABLE_JOINED_RECORDS] > offer.records - offer.records / 16;
     t->keys += offer.records - report[TABLE_JOINED_RECORDS];
     t->live_units += offer.units - report[TABLE_JOINED_UNITS];
     t->used_units += offer.units;

@@ -19,8 +19,10 @@ typedef struct {
     kgen_stream *stream;
     kgen_program *program;
     uint32_t hash_mask, run, delegates;
+    uint32_t order_run; /* 0 if the schedule does not order entries */
+    bool repetitive;    /* the last batch had few new keys, so ordering the next would not pay */
     uint64_t most_bytes, held_bytes, peak_bytes;
-    kgen_buffer *slots, *pool, *entries, *report;
+    kgen_buffer *slots, *pool, *entries, *lengths, *report;
     uint32_t slot_count;
     uint64_t keys, live_units, used_units; /* the used units beyond the live ones are dead */
 } table;

@@ -14,6 +14,13 @@
 /* Work-items in a group of any kernel that has no schedule. */
 #define PLAIN_ITEMS 256
 
+/* A group of table_order, and the bins into which it sorts. */
+#define ORDER_ITEMS 512
+#define ORDER_BINS 64
+
+/* Work-items of table_sweep that take neighbouring entries. */
+#define SWEEP_LANES 32
+
 /* Each tile of a sentence reads all of its links, so its length must be bounded. */
 #define MOST_SENTENCE_WORDS 65536u
 

@@ -5,8 +5,8 @@
  * TILE_WORDS and STAGED_WORDS. */
 #include "prelude/prelude.h"
 #include "sections/drop_in.cl"
+#include "sections/insert.cl"
 #include "sections/search.h"
-#include "sections/table.cl"
 
 #define WORDS_PER_ITEM (TILE_WORDS / TILE_ITEMS)
 #define FIRST_CONNECTOR (RECORD_KEY + 1)

@@ -4,13 +4,12 @@
  * launch and offered to the slots by a later one, so whoever meets an entry can read its whole key
  * at once, and no work-item ever waits for another. A new key costs one random access: the swap
  * that claims its slot. A known key adds its count to the record in the slot, and is dead until
- * table_pack drops it. The host keeps some slots empty, which ends every search.
- *
- * The schedule defines TABLE_ITEMS, TABLE_RUN and TABLE_DELEGATES. */
+ * table_pack drops it. The host keeps some slots empty, which ends every search. */
 #include "prelude/prelude.h"
 #include "sections/layout.h"
 
-#define PLAIN_KERNEL __kernel __attribute__((reqd_work_group_size(PLAIN_ITEMS, 1, 1))) void
+#define GROUP_KERNEL(items) __kernel __attribute__((reqd_work_group_size(items, 1, 1))) void
+#define PLAIN_KERNEL GROUP_KERNEL(PLAIN_ITEMS)
 
 KGEN_INLINE ulong table_hash_step(ulong state, uint word)
 {
@@ -68,85 +67,18 @@ KGEN_INLINE bool table_add(__global ulong *slots, uint slot_count, __global ulon
 {
     uint slot = table_first_slot(entry, slot_count);
     ulong held;
-    while ((held = atom_cmpxchg(slots + slot, NO_ENTRY, entry)) != NO_ENTRY &&
-           !table_matches(pool, entry, held))
-        slot = table_next_slot(slot, slot_count);
+    do {
+        /* Keys are compared outside this loop, so that a wave waits for them only once. */
+        do {
+            held = atom_cmpxchg(slots + slot, NO_ENTRY, entry);
+            slot = table_next_slot(slot, slot_count);
+        } while (held != NO_ENTRY && table_hash_of(held) != table_hash_of(entry));
+    } while (held != NO_ENTRY && !table_same_key(pool + (uint)entry, pool + (uint)held));
     if (held != NO_ENTRY)
         atom_add(pool + (uint)held, pool[(uint)entry] + extra);
     else if (extra > 0)
         atom_add(pool + (uint)entry, extra);
     return held != NO_ENTRY;
-}
-
-/* Each key has two places among a group's delegates. */
-KGEN_INLINE uint table_delegate_place(ulong entry, uint choice)
-{
-    return (table_hash_of(entry) >> 16 * choice & 0xffff) % TABLE_DELEGATES;
-}
-
-KGEN_INLINE void table_nominate(__local ulong *delegates, ulong entry)
-{
-    const ulong held = atom_cmpxchg(delegates + table_delegate_place(entry, 0), NO_ENTRY, entry);
-    if (held != NO_ENTRY && table_hash_of(held) != table_hash_of(entry))
-        atom_cmpxchg(delegates + table_delegate_place(entry, 1), NO_ENTRY, entry);
-}
-
-/* Insert-or-add. Each group takes TABLE_RUN entries, which may be NO_ENTRY.
- *
- * If every record counts 1, the first `sampled` entries of a run stand as delegates. The frequent
- * keys are nearly sure to be among them, and are then counted in local memory: a hot key reaches
- * its slot once for each group. Otherwise `sampled` must be 0. */
-__kernel __attribute__((reqd_work_group_size(TABLE_ITEMS, 1, 1))) void
-table_insert(__global ulong *slots, uint slot_count, __global ulong *pool,
-             __global const ulong *entries, uint entry_count, uint sampled, __global uint *report)
-{
-    __local ulong delegates[TABLE_DELEGATES];
-    __local uint followers[TABLE_DELEGATES], joined[2];
-    const uint item = get_local_id(0), first = get_group_id(0) * TABLE_RUN;
-    const uint run = min(entry_count - first, (uint)TABLE_RUN);
-    entries += first;
-    for (uint i = item; i < TABLE_DELEGATES; i += TABLE_ITEMS) {
-        delegates[i] = NO_ENTRY;
-        followers[i] = 0;
-    }
-    if (item == 0)
-        joined[0] = joined[1] = 0;
-    barrier(CLK_LOCAL_MEM_FENCE);
-
-    for (uint i = item; i < min(run, sampled); i += TABLE_ITEMS)
-        if (entries[i] != NO_ENTRY)
-            table_nominate(delegates, entries[i]);
-    barrier(CLK_LOCAL_MEM_FENCE);
-
-    uint dead_records = 0, dead_units = 0;
-    for (uint i = item; i < run; i += TABLE_ITEMS) {
-        const ulong entry = entries[i];
-        const uint one = table_delegate_place(entry, 0), other = table_delegate_place(entry, 1);
-        const uint place = table_hash_of(delegates[one]) == table_hash_of(entry) ? one : other;
-        const ulong delegate = delegates[place];
-        if (entry == NO_ENTRY || entry == delegate)
-            continue;
-        const bool follows = delegate != NO_ENTRY && table_matches(pool, entry, delegate);
-        if (follows)
-            atomic_inc(followers + place);
-        if (follows || table_add(slots, slot_count, pool, entry, 0)) {
-            dead_records++;
-            dead_units += table_units_of(pool + (uint)entry);
-        }
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-
-    for (uint i = item; i < TABLE_DELEGATES; i += TABLE_ITEMS)
-        if (delegates[i] != NO_ENTRY &&
-            table_add(slots, slot_count, pool, delegates[i], followers[i])) {
-            dead_records++;
-            dead_units += table_units_of(pool + (uint)delegates[i]);
-        }
-    atomic_add(joined + TABLE_JOINED_RECORDS, dead_records);
-    atomic_add(joined + TABLE_JOINED_UNITS, dead_units);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint i = item; i < 2; i += TABLE_ITEMS)
-        atomic_add(report + i, joined[i]);
 }
 
 /* Turns the places of records that the host wrote into entries. */
