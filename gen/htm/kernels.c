@@ -13,16 +13,14 @@ typedef struct {
     const char *name;
     uint32_t suits, items, squad;
     uint32_t groups_per_unit;
-    uint32_t most_streams_per_unit; /* beyond which a later schedule is faster; 0 for any number */
     bool fused;
 } team_shape;
 
-/* Tuned on an H100: many streams hide each other's waits best in small groups, and a few finish
- * soonest in large ones. */
-static const team_shape serial = {"serial", KGEN_CLASS_CPU, 1, 1, 0, 0, false};
-static const team_shape wide = {"wide", KGEN_CLASS_ANY_GPU, 512, 4, 1, 1, false};
-static const team_shape narrow = {"narrow", KGEN_CLASS_ANY_GPU, 256, 8, 4, 0, false};
-static const team_shape fused = {"fused", KGEN_CLASS_ANY_GPU, 256, 8, 1, 0, true};
+/* Tuned on an H100. Larger groups mean fewer streams at a time, of which the cache holds more. */
+static const team_shape serial = {"serial", KGEN_CLASS_CPU, 1, 1, 0, false};
+static const team_shape wide = {"wide", KGEN_CLASS_ANY_GPU, 512, 8, 2, false};
+static const team_shape narrow = {"narrow", KGEN_CLASS_ANY_GPU, 256, 8, 4, false};
+static const team_shape fused = {"fused", KGEN_CLASS_ANY_GPU, 256, 8, 1, true};
 
 #define BUFFER(name, passing, type) {name, KGEN_PASS_##passing, KGEN_TYPE_##type}
 #define WORD(name) {name, KGEN_PASS_VALUE, KGEN_TYPE_U32}
@@ -51,10 +49,11 @@ static void add_schedule(job *j, tables *t, const htm_shape *shape, const team_s
     uint32_t scratch_bytes = 4 * shape->scratch_words;
     bool local = !team->fused && team->items > 1 && scratch_bytes <= MOST_LOCAL_BYTES;
     uint32_t squad = team->items % 32 ? 1 : htm_least(shape->mask_pitch, team->squad);
-    const kgen_macro macros[] = {
-        {"GROUP_ITEMS", team->items}, {"FUSED", team->fused},
-        {"LOCAL_SCRATCH", local},     {"SQUAD_LANES", squad},
-        {"LAYOUT", HTM_LAYOUT},       {"MOST_STREAMS_PER_UNIT", team->most_streams_per_unit}};
+    const kgen_macro macros[] = {{"GROUP_ITEMS", team->items},
+                                 {"FUSED", team->fused},
+                                 {"LOCAL_SCRATCH", local},
+                                 {"SQUAD_LANES", squad},
+                                 {"LAYOUT", HTM_LAYOUT}};
     JOB_APPEND(j, t->schedules, t->schedule_count,
                (kgen_schedule){team->name, team->suits, local ? scratch_bytes : 0,
                                job_copy(j, macros, sizeof macros), COUNT_OF(macros)});
@@ -136,7 +135,7 @@ bool htm_generate(job *j, const spec *s, module *m)
     tables t = {0};
     uint32_t items = (uint32_t)spec_parameter(s, "schedule.group_items")->integers[0];
     if (items) {
-        team_shape forced = {"forced", KGEN_CLASS_ANY_GPU | KGEN_CLASS_CPU, items, 8, 1, 0, false};
+        team_shape forced = {"forced", KGEN_CLASS_ANY_GPU | KGEN_CLASS_CPU, items, 8, 1, false};
         add_schedule(j, &t, &shape, &forced);
     } else {
         add_schedule(j, &t, &shape, &wide);

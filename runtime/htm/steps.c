@@ -101,6 +101,7 @@ static const kgen_schedule *choose_schedule(const kgen_htm *model, uint32_t stre
         const kgen_schedule *schedule = &manifest->schedules[k];
         if (is_fused(schedule) != fused || !kgen_program_fits(model->program, schedule))
             continue;
+        /* Only older bundles have this limit. */
         int64_t most = kgen_schedule_macro(schedule, "MOST_STREAMS_PER_UNIT", 0);
         if (schedule->suits & device->device_class &&
             (most == 0 || streams <= most * device->compute_units))

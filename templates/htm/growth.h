@@ -1,13 +1,5 @@
 /* How a squad changes the synapses of one segment. */
 
-/* A lane's share of the segment: a bit for each synapse of each of its chunks. */
-typedef struct {
-    uint slot, size;
-    uint indexed[OWN_CHUNKS], live[OWN_CHUNKS], connected[OWN_CHUNKS];
-    /* From active cells and, once growth has begun, only from winner cells. */
-    uint marked[OWN_CHUNKS];
-} segment;
-
 /* Which of 64 winner cells, from number `first` on, the segment has. */
 KGEN_INLINE ulong winners_present(const context *c, segment *g, uint first)
 {
@@ -57,25 +49,6 @@ KGEN_INLINE void drop_weakest(const context *c, segment *g, uint count)
             g->live[k] &= weights[k][i] < bound ? ~(1u << i) : ~0u;
 }
 
-/* Another synapse may share a dead one's bit, so a segment that has lost any leaves the index
- * whole, before their sources are overwritten, and enters it again later. */
-KGEN_INLINE void bury(const context *c, segment *g)
-{
-    uint lost = 0;
-    EACH_OWN(k)
-        lost |= g->indexed[k] & ~g->live[k];
-    if (!squad_sum(lost))
-        return;
-    EACH_OWN(k) {
-        if (g->indexed[k])
-            unindex(c, g->slot, own_chunk(c, k), g->indexed[k]);
-        g->indexed[k] = 0;
-        g->connected[k] &= g->live[k];
-    }
-    if (member(c) == 0)
-        *repeats_of(c, g->slot) = 0;
-}
-
 /* Chris Wellons's lowbias32. */
 KGEN_INLINE uint mixed(uint x)
 {
@@ -119,6 +92,7 @@ KGEN_INLINE void connect(const context *c, segment *g, uint first, uint lacking,
                 c->s->winners[first + nth_bit(lacking, lowest_bit(mine))];
             permanences_at(c, g->slot, number)[hole] = c->rules.initial;
             g->live[k] |= 1u << hole;
+            g->active[k] |= 1u << hole;
             g->connected[k] |= (uint)(c->rules.initial >= c->rules.connected) << hole;
         }
     }
@@ -145,7 +119,7 @@ KGEN_INLINE void grow(const context *c, segment *g, uint wanted)
                 drop_weakest(c, g, g->size + wanted - MAX_SYNAPSES);
         }
         if (first == 0)
-            bury(c, g);
+            bury(c, g, wanted > 0);
         if (!wanted)
             break;
         uint lacking = ~(uint)present & ~0u >> (32 - min(winners - first, 32u));

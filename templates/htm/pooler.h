@@ -1,11 +1,29 @@
 /* The spatial pooler. PERMANENCES has a row for each column, of two to a word. CONNECTED has a row
  * for each input, with a bit for each column, so that overlaps need only the rows that are on. */
 
+/* Learning only raises the winners' overlaps with the same input. So where nothing else moves a
+ * score, a run of equal rows has the winners of its first, which learn for all of it at once. */
+#define POOLS_RUNS (INHIBITION == GLOBAL && !BOOST_SLOPE && !WEAK_SHARE && !STIMULUS_THRESHOLD)
+#define ROWS_AHEAD (POOLS_RUNS && !FUSED ? (INPUT_WORDS < 14 ? 16 : 224 / INPUT_WORDS) : 0)
+
+KGEN_INLINE void find_run_end(const context *c, const __global uint *inputs, uint rows)
+{
+    uint count = min((uint)ROWS_AHEAD, rows - c->row - 1) * INPUT_WORDS;
+    SHARE(item, count, c->team) {
+        uint ahead = 1 + item / INPUT_WORDS, w = item % INPUT_WORDS;
+        if (read_word(c, inputs, c->place + ahead, INPUT_BITS, w) !=
+            read_word(c, inputs, c->place, INPUT_BITS, w)) {
+            LOWER(&c->s->run_end, c->row + ahead);
+            break;
+        }
+    }
+}
+
 KGEN_INLINE void take_input(const context *c, const __global uint *inputs)
 {
     SHARED scratch *s = c->s;
     SHARE(w, INPUT_WORDS, turned(c->team, 32)) {
-        uint bits = read_word(c, inputs, INPUT_BITS, w);
+        uint bits = read_word(c, inputs, c->place, INPUT_BITS, w);
         s->input[w] = bits;
         ROLLED
         for (uint at = FETCH_ADD(&s->on_count, popcount(bits)); bits; bits &= bits - 1)
@@ -189,9 +207,9 @@ KGEN_INLINE void flip_connection(const context *c, uint column, uint input)
 }
 
 /* Sets the sign of *crossed where a synapse connects or disconnects. */
-KGEN_INLINE int4 adapted(const rules *r, int4 old, int4 on, int4 *crossed)
+KGEN_INLINE int4 adapted(const rules *r, int4 old, int4 change, int4 *crossed)
 {
-    int4 moved = old + (on != 0 ? (int4)r->pooler_gain : (int4)-r->pooler_loss);
+    int4 moved = old + change;
     moved = moved > PERMANENCE_ONE ? (int4)PERMANENCE_ONE : moved;
     moved = moved < 0 ? (int4)0 : moved;
     moved = old == NOT_IN_POOL ? old : moved;
@@ -204,28 +222,59 @@ KGEN_INLINE int either(int4 bits)
     return bits.x | bits.y | bits.z | bits.w;
 }
 
-/* A lane takes eight synapses of one winner at a time. */
-KGEN_INLINE void adapt_winners(const context *c, team t)
+enum { OCTETS = INPUT_PITCH / 8 };
+
+KGEN_INLINE __global int4 *octet_of_winner(const context *c, uint rank, uint octet)
 {
-    enum { OCTETS = INPUT_PITCH / 8 };
+    return (__global int4 *)ARRAY(c, PERMANENCES) + (c->s->now.columns[rank] * OCTETS + octet);
+}
+
+/* Takes eight inputs through every `stride`-th winner. */
+KGEN_INLINE void adapt_octet(const context *c, uint octet, uint rank, uint stride)
+{
+    enum { AT_ONCE = GROUP_ITEMS == 1 ? 1 : 4 };
     const int4 even_bits = (int4)(1, 4, 16, 64), odd_bits = 2 * even_bits;
-    uint count = c->s->now.count * OCTETS;
-    SHARE(item, count, t) {
-        uint column = c->s->now.columns[item / OCTETS], octet = item % OCTETS;
-        __global int4 *at = (__global int4 *)ARRAY(c, PERMANENCES) + (column * OCTETS + octet);
-        int on = c->s->input[octet / 4] >> octet % 4 * 8;
-        int4 old = *at, even, odd;
-        int4 pairs = adapted(&c->rules, old & 0xffff, even_bits & on, &even) |
-                     adapted(&c->rules, old >> 16 & 0xffff, odd_bits & on, &odd) << 16;
-        if (GROUP_ITEMS == 1 || either(pairs ^ old))
-            *at = pairs;
-        if (KGEN_RARELY(either(even | odd) < 0)) {
-            uint bits = either((even >> 31 & even_bits) | (odd >> 31 & odd_bits));
-            ROLLED
-            for (; bits; bits &= bits - 1)
-                flip_connection(c, column, 8 * octet + lowest_bit(bits));
+    int rows = ROWS_AHEAD ? c->run_end - c->row : 1, on = c->s->input[octet / 4] >> octet % 4 * 8;
+    int4 gain = rows * (int)c->rules.pooler_gain, loss = rows * (int)c->rules.pooler_loss;
+    int4 even_change = (even_bits & on) != 0 ? gain : -loss;
+    int4 odd_change = (odd_bits & on) != 0 ? gain : -loss;
+    uint count = c->s->now.count;
+    ROLLED
+    for (; rank < count; rank += AT_ONCE * stride) {
+        int4 loaded[AT_ONCE];
+        KGEN_UNROLL
+        for (uint k = 0; k < AT_ONCE; k++)
+            loaded[k] =
+                *octet_of_winner(c, rank + k * stride < count ? rank + k * stride : rank, octet);
+        KGEN_UNROLL
+        for (uint k = 0; k < AT_ONCE; k++)
+            loaded[k].x = kgen_pinned(loaded[k].x);
+        uint flips = 0;
+        KGEN_UNROLL
+        for (uint k = 0; k < AT_ONCE; k++) {
+            int4 old = loaded[k], even, odd;
+            int4 pairs = adapted(&c->rules, old & 0xffff, even_change, &even) |
+                         adapted(&c->rules, old >> 16 & 0xffff, odd_change, &odd) << 16;
+            if (rank + k * stride >= count)
+                break;
+            if (GROUP_ITEMS == 1 || either(pairs ^ old))
+                *octet_of_winner(c, rank + k * stride, octet) = pairs;
+            if (KGEN_RARELY(either(even | odd) < 0))
+                flips |= (uint)either((even >> 31 & even_bits) | (odd >> 31 & odd_bits)) << 8 * k;
+        }
+        ROLLED
+        for (; flips; flips &= flips - 1) {
+            uint place = lowest_bit(flips);
+            flip_connection(c, c->s->now.columns[rank + place / 8 * stride], 8 * octet + place % 8);
         }
     }
+}
+
+KGEN_INLINE void adapt_winners(const context *c, team t)
+{
+    uint stride = min(max(t.lanes / OCTETS, 1u), c->s->now.count);
+    SHARE(item, stride * OCTETS, t)
+        adapt_octet(c, item % OCTETS, item / OCTETS, stride);
 }
 
 KGEN_INLINE uint averaged(uint duty, bool happened, uint period)

@@ -1,11 +1,7 @@
-/* The pool of segments, and the index that spares a step from reading most of them.
+/* The pool of segments, and the squads that work on them.
  *
  * A segment is a row of SYNAPSES: its sources in no order, then their permanences. For each chunk
- * of it, MASKS has a bit for each live synapse and, above those, for each connected one.
- *
- * INDEX has a row for each source column (or run of them), with a bit for each segment that has a
- * synapse from it; SEGMENT_REPEATS counts the synapses that share a bit with another. So the bits
- * of the active columns and the repeats add up to no less than a segment's active synapses. */
+ * of it, MASKS has a bit for each live synapse and, above those, for each connected one. */
 
 #define CELL_MASK ((1u << CELL_SHIFT) - 1)
 #define CHUNKS (SYNAPSE_SLOTS / CHUNK)
@@ -17,17 +13,20 @@
  */
 #ifdef KGEN_HAS_SHUFFLE
 #define SQUAD SQUAD_LANES
-#define FROM_PARTNER(value, distance) kgen_shuffle_xor(value, distance, SQUAD)
+#define FROM_PARTNER(value, distance, width) kgen_shuffle_xor(value, distance, width)
 #else
 #define SQUAD 1
-#define FROM_PARTNER(value, distance) (value)
+#define FROM_PARTNER(value, distance, width) (value)
 #endif
+#define ABREAST (SQUAD == 1 ? 1 : 32 / SQUAD) /* squads that keep in step */
 #define OWN_CHUNKS ((CHUNKS + SQUAD - 1) / SQUAD)
 #if OWN_CHUNKS > 2
 #define EACH_OWN(k) ROLLED for (uint k = 0; k < OWN_CHUNKS; k++)
 #else
 #define EACH_OWN(k) KGEN_UNROLL for (uint k = 0; k < OWN_CHUNKS; k++)
 #endif
+/* Whether a lane has the registers to load its next segments while it works on one. */
+#define LOOKS_AHEAD (GROUP_ITEMS > 1 && OWN_CHUNKS <= 2)
 #define EACH_SYNAPSE(i) KGEN_UNROLL for (int i = 0; i < CHUNK; i++)
 #define EACH_PARTNER(distance) KGEN_UNROLL for (uint distance = 1; distance < SQUAD; distance *= 2)
 
@@ -44,15 +43,24 @@ KGEN_INLINE uint member(const context *c)
 KGEN_INLINE uint squad_sum(uint value)
 {
     EACH_PARTNER(distance)
-        value += FROM_PARTNER(value, distance);
+        value += FROM_PARTNER(value, distance, SQUAD);
+    return value;
+}
+
+/* The same, for all the squads of 32 lanes together, which is cheaper. */
+KGEN_INLINE uint squad_sum_abreast(uint value)
+{
+    EACH_PARTNER(distance)
+        value += FROM_PARTNER(value, distance, 32);
     return value;
 }
 
 KGEN_INLINE weight squad_least(weight value)
 {
     EACH_PARTNER(distance) {
-        ulong high = SOURCE_BYTES == 2 ? 0 : FROM_PARTNER((uint)((ulong)value >> 32), distance);
-        value = min(value, (weight)(high << 32 | FROM_PARTNER((uint)value, distance)));
+        ulong high =
+            SOURCE_BYTES == 2 ? 0 : FROM_PARTNER((uint)((ulong)value >> 32), distance, SQUAD);
+        value = min(value, (weight)(high << 32 | FROM_PARTNER((uint)value, distance, SQUAD)));
     }
     return value;
 }
@@ -62,11 +70,26 @@ KGEN_INLINE uint squad_scan(const context *c, uint *value)
 {
     uint below = 0;
     EACH_PARTNER(distance) {
-        uint theirs = FROM_PARTNER(*value, distance);
+        uint theirs = FROM_PARTNER(*value, distance, SQUAD);
         below += member(c) & distance ? theirs : 0;
         *value += theirs;
     }
     return below;
+}
+
+/* One list of slots holds in turn the candidates for a match, those to be punished, and those to be
+ * indexed. */
+KGEN_INLINE uint candidate(const context *c, uint k)
+{
+    return KGEN_RARELY(k >= SHORTLIST) ? ARRAY(c, CANDIDATES)[k] : c->s->shortlist[k];
+}
+
+KGEN_INLINE void set_candidate(const context *c, uint k, uint slot)
+{
+    if (KGEN_RARELY(k >= SHORTLIST))
+        ARRAY(c, CANDIDATES)[k] = slot;
+    else
+        c->s->shortlist[k] = slot;
 }
 
 /* Chunks ------------------------------------------------------------------------------------- */
@@ -79,12 +102,6 @@ typedef struct {
 KGEN_INLINE uint own_chunk(const context *c, uint k)
 {
     return k * SQUAD + member(c);
-}
-
-/* Whether to load the k-th, of which only the synapses in `bits` matter. */
-KGEN_INLINE bool may_read(const context *c, uint k, uint bits)
-{
-    return EAGER && k == 0 ? own_chunk(c, k) < CHUNKS : bits != 0;
 }
 
 KGEN_INLINE __global source *sources_at(const context *c, uint slot, uint number)
@@ -102,26 +119,41 @@ KGEN_INLINE __global uint *masks_at(const context *c, uint slot, uint number)
     return ARRAY(c, MASKS) + slot * MASK_PITCH + number;
 }
 
-/* Of a matching segment, the synapses from active cells; after learning, those to be indexed. */
+/* Of a segment that matches or is new, the synapses from active cells. */
 KGEN_INLINE __global ushort *marks_at(const context *c, uint slot, uint number)
 {
     return (__global ushort *)ARRAY(c, MARKS) + slot * MASK_PITCH + number;
 }
 
+/* A chunk as it is stored. */
+typedef struct {
+    uint4 quads[SOURCE_BYTES];
+} packed_chunk;
+
+KGEN_INLINE packed_chunk load_packed(const __global void *from, int bytes_each)
+{
+    packed_chunk p;
+    KGEN_UNROLL
+    for (int q = 0; q < bytes_each; q++)
+        p.quads[q] = ((const __global uint4 *)from)[q];
+    return p;
+}
+
+/* Number i, with the next above it if they share a word. */
+KGEN_INLINE uint low_bits(const packed_chunk *p, int i, int bytes_each)
+{
+    int w = i * bytes_each / 4;
+    uint4 quad = p->quads[w / 4];
+    uint word = w % 4 == 0 ? quad.x : w % 4 == 1 ? quad.y : w % 4 == 2 ? quad.z : quad.w;
+    return word >> i * bytes_each % 4 * 8;
+}
+
 KGEN_INLINE chunk load_chunk(const __global void *from, int bytes_each)
 {
-    uint words[CHUNK];
-    KGEN_UNROLL
-    for (int q = 0; q < bytes_each; q++) {
-        uint4 quad = ((const __global uint4 *)from)[q];
-        words[4 * q] = quad.x;
-        words[4 * q + 1] = quad.y;
-        words[4 * q + 2] = quad.z;
-        words[4 * q + 3] = quad.w;
-    }
+    packed_chunk p = load_packed(from, bytes_each);
     chunk loaded;
     EACH_SYNAPSE(i)
-        loaded.at[i] = bytes_each == 4 ? words[i] : words[i / 2] >> i % 2 * 16 & 0xffff;
+        loaded.at[i] = low_bits(&p, i, bytes_each) & ~0u >> (32 - 8 * bytes_each);
     return loaded;
 }
 
@@ -147,13 +179,14 @@ KGEN_INLINE void store_permanences(const context *c, uint slot, uint number, con
 }
 
 /* A bit for each source, live or not, that was active in the step before. */
-KGEN_INLINE uint active_sources(const context *c, uint slot, uint number)
+KGEN_INLINE uint active_sources(const context *c, const packed_chunk *sources)
 {
-    chunk sources = load_sources(c, slot, number);
     uint active = 0;
     EACH_SYNAPSE(i) {
-        uint cells = c->s->cells_before[sources.at[i] >> CELL_SHIFT];
-        active += (cells >> (sources.at[i] & CELL_MASK) & 1) << i;
+        uint from = low_bits(sources, i, SOURCE_BYTES);
+        uint cells = c->s->cells_before[(source)from >> CELL_SHIFT];
+        uint turn = (CELL_SHIFT == 5 ? from : from & CELL_MASK) - i;
+        active |= (cells >> turn % 32 | cells << -turn % 32) & 1u << i;
     }
     return active;
 }
@@ -173,59 +206,10 @@ KGEN_INLINE uint adapt(const context *c, uint slot, uint number, uint active, in
     return masks;
 }
 
-/* The index ---------------------------------------------------------------------------------- */
-
-KGEN_INLINE __global uchar *repeats_of(const context *c, uint slot)
-{
-    return (__global uchar *)ARRAY(c, SEGMENT_REPEATS) + slot;
-}
-
-/* A carry into the next byte is given back by the end of the phase. */
-KGEN_INLINE void add_to_byte(__global uint *words, uint place, int amount)
-{
-#if GROUP_ITEMS == 1
-    ((__global uchar *)words)[place] += amount;
-#else
-    atomic_add(&words[place / 4], (uint)amount << place % 4 * 8);
-#endif
-}
-
-KGEN_INLINE __global uint *index_word(const context *c, uint slot, uint from)
-{
-    return ARRAY(c, INDEX) + (from >> (CELL_SHIFT + INDEX_SHIFT)) * SEGMENT_WORDS + slot / 32;
-}
-
-KGEN_INLINE void unindex(const context *c, uint slot, uint number, uint live)
-{
-    chunk sources = load_sources(c, slot, number);
-    EACH_SYNAPSE(i)
-        if (live >> i & 1)
-            AND(index_word(c, slot, sources.at[i]), ~(1u << slot % 32));
-}
-
-/* Enters the marked synapses of the segments that the last step changed. */
-KGEN_INLINE void index_changes(const context *c)
-{
-    enum { AT_ONCE = GROUP_ITEMS == 1 ? CHUNK : EAGER ? 2 : 4 };
-    enum { PIECES = SYNAPSE_SLOTS / AT_ONCE };
-    uint count = c->s->changed_count * PIECES;
-    SHARE(item, count, c->team) {
-        uint slot = ARRAY(c, MATCHES)[item / PIECES], first = item % PIECES * AT_ONCE;
-        uint marked = *marks_at(c, slot, first / CHUNK) >> first % CHUNK & ((1u << AT_ONCE) - 1);
-        if (!marked)
-            continue;
-        uint bit = 1u << slot % 32, words[AT_ONCE], repeats = 0;
-        KGEN_UNROLL
-        for (int i = 0; i < AT_ONCE; i++) {
-            __global uint *word = index_word(c, slot, sources_at(c, slot, 0)[first + i]);
-            words[i] = !(marked >> i & 1) ? 0 : GROUP_ITEMS == 1 ? *word : atomic_or(word, bit);
-            if (GROUP_ITEMS == 1 && marked >> i & 1)
-                *word |= bit;
-        }
-        KGEN_UNROLL
-        for (int i = 0; i < AT_ONCE; i++)
-            repeats += (words[i] & bit) != 0;
-        if (repeats)
-            add_to_byte(ARRAY(c, SEGMENT_REPEATS), slot, repeats);
-    }
-}
+/* A lane's share of the segment: a bit for each synapse of each of its chunks. */
+typedef struct {
+    uint slot, size;
+    uint indexed[OWN_CHUNKS], live[OWN_CHUNKS], connected[OWN_CHUNKS], active[OWN_CHUNKS];
+    /* From active cells and, once growth has begun, only from winner cells. */
+    uint marked[OWN_CHUNKS];
+} segment;

@@ -7,9 +7,6 @@
 #define DUTY_ONE (1u << 30)
 #define IN_FLIGHT 15 /* rows of a bit matrix that are loaded together */
 
-/* A large group has a compute unit to itself, so it saves waits where a small one saves bytes. */
-#define EAGER (GROUP_ITEMS >= 512)
-
 #if LOCAL_SCRATCH
 #define SHARED __local
 #else
@@ -63,7 +60,10 @@ typedef struct {
     uint first_lesson; /* the number of the launch's first learning step */
     uint extent, least_overlap_duty, most_overlap_duty;
     uint on_count, contender_count, candidate_count, match_count;
-    uint task_count, punished_count, changed_count;
+    uint long_task_count, short_task_count, punished_count, changed_count;
+    uint run_end;     /* the first row ahead that differs from this one */
+    uint moved;       /* whether the cells of `before` differ from those that it held last */
+    uint old_matches; /* the length of MATCHES as the last step left it */
     uint bound, bursts, evicted, refused;
     activity now, before;
     uint input[INPUT_WORDS];
@@ -107,9 +107,11 @@ typedef struct {
     rules rules;
     team team;
     uint flags;
-    uint row;      /* of this stream, in the launch */
-    ulong place;   /* of that row in the batch's arrays */
-    bool stepping; /* false after the last row, when only the prediction may remain to be made */
+    uint row;       /* of this stream, in the launch */
+    ulong place;    /* of that row in the batch's arrays */
+    bool stepping;  /* false after the last row, when only the prediction may remain to be made */
+    uint run_end;   /* the rows before it have the same input as the last that was pooled */
+    bool repeating; /* this row is one of those */
 } context;
 
 #define ARRAY(c, name) ((c)->stream + AT_##name)
@@ -131,7 +133,7 @@ KGEN_INLINE bool is_learning(const context *c)
 
 KGEN_INLINE bool is_pooling(const context *c)
 {
-    return c->stepping && !(c->flags & MEMORY_ONLY);
+    return c->stepping && !c->repeating && !(c->flags & MEMORY_ONLY);
 }
 
 KGEN_INLINE bool has_memory(const context *c)
@@ -187,12 +189,13 @@ KGEN_INLINE bool has_bit(const SHARED uint *words, uint place)
 }
 
 /* Word w of a vector of `bits` bits, in either of the batch's forms. */
-KGEN_INLINE uint read_word(const context *c, const __global uint *vectors, uint bits, uint w)
+KGEN_INLINE uint read_word(const context *c, const __global uint *vectors, ulong place, uint bits,
+                           uint w)
 {
     uint width = min(bits - 32 * w, 32u), word = 0;
     if (c->flags & PACKED)
-        return vectors[c->place * ((bits + 31) / 32) + w] & ~0u >> (32 - width);
-    const __global uchar *bytes = (const __global uchar *)vectors + c->place * bits + 32 * w;
+        return vectors[place * ((bits + 31) / 32) + w] & ~0u >> (32 - width);
+    const __global uchar *bytes = (const __global uchar *)vectors + place * bits + 32 * w;
     ROLLED
     for (uint i = 0; i < width; i++)
         word |= (uint)(bytes[i] != 0) << i;
@@ -213,10 +216,11 @@ KGEN_INLINE void write_columns(const context *c, __global uint *vectors, ulong p
 /* Adds up the listed rows of a bit matrix, in the word of its width that starts at `top`. A strand
  * is every fourth bit of the word, so its eight sums can count side by side in nibbles, for up to
  * 15 rows at a time. */
-#define STRANDS (GROUP_ITEMS == 1 ? 4 : 1) /* that one lane takes */
+#define STRANDS (GROUP_ITEMS == 1 ? 4 : GROUP_ITEMS < 512 ? 2 : 1) /* that one lane takes */
 KGEN_INLINE void sum_rows(const context *c, uint top, uint pitch, const SHARED ushort *rows,
                           uint count, uint first_strand, uint sums[STRANDS][8])
 {
+    const __global uchar *column = (const __global uchar *)(c->stream + top);
     uint pairs[4][STRANDS] = {{0}};
     ROLLED
     for (uint next = 0; next < count; next += IN_FLIGHT) {
@@ -224,7 +228,7 @@ KGEN_INLINE void sum_rows(const context *c, uint top, uint pitch, const SHARED u
         uint loaded[IN_FLIGHT], nibbles[STRANDS] = {0};
         KGEN_UNROLL
         for (int k = 0; k < IN_FLIGHT; k++)
-            loaded[k] = c->stream[top + batch[k] * pitch];
+            loaded[k] = *(const __global uint *)(column + (ulong)batch[k] * (4 * pitch));
         KGEN_UNROLL
         for (int k = 0; k < IN_FLIGHT * STRANDS; k++)
             nibbles[k % STRANDS] +=

@@ -194,6 +194,33 @@ static bool full_pool(trial *t, twin *w)
            twin_step_first(w, 4, 0, cycle(w, 4, 2, 1, 9));
 }
 
+/* Stretches rows into runs of equal ones. The longest is more than the pooler looks ahead. */
+static uint8_t *in_runs(twin *w, const uint8_t *inputs, size_t bits, uint32_t rows)
+{
+    uint8_t *runs = JOB_NEW(w->job, uint8_t, rows *bits);
+    for (uint32_t row = 0; row < rows; row++)
+        memcpy(runs + row * bits, inputs + ((row > 2) + (row > 3) + (row > 6)) * bits, bits);
+    return runs;
+}
+
+/* The kernel reuses the last step's winners, and its matches while segments die and grow. */
+static bool repeated_rows(trial *t, twin *w)
+{
+    enum { SHORT = 9, LONG = 27 };
+    (void)t;
+    uint32_t columns = w->info->columns, k = w->info->active_columns, crowd = least(2 * k, columns);
+    const uint8_t *inputs = in_runs(w, cycle(w, 4, 2, 1, 13), w->info->input_bits, LONG);
+    uint8_t *active = JOB_NEW(w->job, uint8_t, (size_t)4 * columns);
+    for (uint32_t row = 0; row < 4; row++)
+        htm_scatter(active + (size_t)row * columns, crowd, k, row);
+    if (!twin_step_first(w, LONG, KGEN_HTM_PACKED, inputs) || !twin_step_first(w, 5, 0, inputs) ||
+        !twin_compare_states(w))
+        return false;
+    crowd_pool(w, crowd);
+    return twin_impose(w, 0) &&
+           twin_step_first(w, SHORT, KGEN_HTM_MEMORY_ONLY, in_runs(w, active, columns, SHORT));
+}
+
 static bool save_and_resume(trial *t, twin *w)
 {
     kgen_error error;
@@ -461,6 +488,7 @@ static const verify_case cases[] = {
     CASE("anomaly decays", is_unboosted, anomaly_decays),
     CASE("streams come and go", NULL, streams_come_and_go),
     CASE("borrowed pointers", NULL, borrowed_pointers),
+    CASE("repeated rows", NULL, repeated_rows),
     CASE("save and resume", NULL, save_and_resume),
     CASE("full pool, every schedule", NULL, every_schedule),
     CASE("harsh rules, every schedule", NULL, harsh_rules),
