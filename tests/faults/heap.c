@@ -72,7 +72,13 @@ EXPORTED void free(void *block)
     free_beneath(block);
 }
 
-/* The sanitizer's own versions of these two would not come through malloc(). */
+/* The sanitizer's own versions of these would not come through those above. */
+
+EXPORTED void *reallocarray(void *block, size_t count, size_t size)
+{
+    size_t bytes;
+    return __builtin_mul_overflow(count, size, &bytes) ? NULL : realloc(block, bytes);
+}
 
 EXPORTED char *strndup(const char *text, size_t most)
 {
