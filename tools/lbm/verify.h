@@ -42,6 +42,7 @@ bool check_loads(trial *t, const void *data);
 bool check_random(trial *t, const void *data);
 bool check_schedules(trial *t, const void *data);
 bool check_resumption(trial *t, const void *data);
+bool check_blow_up(trial *t, const void *data);
 bool check_drop_in(trial *t, const void *data);
 
 bool check_whole_grid(trial *t, const void *data);

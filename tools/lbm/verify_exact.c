@@ -321,6 +321,43 @@ bool check_resumption(trial *t, const void *data)
            energy_agrees(t->job, &found, energy);
 }
 
+/* One sweep from a state whose first layer is all NaN. Returns what waiting for it gives. */
+static kgen_status sweep_spoilt(job *j, kgen_lbm *flow, kgen_error *error)
+{
+    const kgen_lbm_info *info = kgen_lbm_describe(flow);
+    void *layer = job_allocate(j, info->layer_cells, info->cell_bytes);
+    memset(layer, 0xff, info->layer_cells * info->cell_bytes);
+    bool failed = kgen_lbm_write_state(flow, 0, 1, layer, error) ||
+                  kgen_lbm_restart(flow, 0, error) ||
+                  kgen_lbm_step(flow, info->steps_per_sweep, error) || kgen_lbm_wait(flow, error);
+    return failed ? error->status : KGEN_OK;
+}
+
+bool check_blow_up(trial *t, const void *data)
+{
+    experiment e;
+    if (!prepare(t, data, 1 << 22, &e))
+        return t->skipped != NULL;
+    t->judge = "a flow that is not finite must be reported";
+    const kgen_manifest *manifest = kgen_bundle_manifest(t->bench->bundle);
+    for (size_t k = 0; k < manifest->schedule_count; k++) {
+        const kgen_schedule *s = e.config.schedule = &manifest->schedules[k];
+        if (!kgen_program_fits(t->bench->program, s))
+            continue;
+        kgen_error error;
+        kgen_lbm *flow = lbm_start(t->job, t->bench, &e.config, &e.start);
+        if (!flow)
+            return false;
+        kgen_status status = sweep_spoilt(t->job, flow, &error);
+        kgen_lbm_destroy(flow);
+        if (status == KGEN_OK)
+            return fail_run(t->job, "under the schedule %s, NaNs went unreported", s->name);
+        if (status != KGEN_ERROR_RESULT)
+            return fail_runtime(t->job, &error);
+    }
+    return true;
+}
+
 /* One step of the drop-in kernel, launched as its host programs do. */
 static kgen_status drop_in_step(const workbench *bench, const oracle *o, float *populations,
                                 size_t bytes, kgen_buffer *buffers[2], kgen_error *error)
