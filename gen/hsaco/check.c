@@ -126,7 +126,10 @@ static bool check_arguments(job *j, const char *subject, const hsaco_kernel *ker
         if (strcmp(found->kind, kind) != 0)
             return fail_run(j, "%s: kind: the metadata has %s, but the manifest has %s", argument,
                             found->kind, kind);
-        uint32_t size = argument_size(wanted), offset = (end + size - 1) / size * size;
+        uint32_t size = argument_size(wanted);
+        if (size == 0)
+            return fail_run(j, "%s: the manifest has an unknown type", argument);
+        uint32_t offset = (end + size - 1) / size * size;
         /* The manifest has no struct's alignment, but that divides its size. */
         if (!buffer && wanted->type >= KGEN_TYPE_BYTES && found->offset - end < size)
             offset = found->offset;

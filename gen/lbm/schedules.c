@@ -70,11 +70,12 @@ static shape tower(const design *d, const char *name, int steps, int columns, in
                                                                      : 1 << 19};
     int ring_bytes =
         ring_first(d, d->lattice.count) * (d->stores_moments ? d->real_bytes : d->value_bytes);
-    for (int rim = 1; rim < steps + d->stores_moments; rim++) {
+    int rim = 1;
+    do {
         int cells = (columns + 2 * rim) * (d->lattice.axes == 2 ? 1 : rows + 2 * rim);
         made.items = (cells + 31) / 32 * 32;
         made.local_bytes += cells * ring_bytes;
-    }
+    } while (++rim < steps + d->stores_moments);
     int groups = groups_that_fit(made.items, registers_for_cell(d, SWEEP_TOWER));
     while (groups > 1 &&
            groups * (made.local_bytes + KEPT_LOCAL_BYTES) > MOST_LOCAL_BYTES + KEPT_LOCAL_BYTES)

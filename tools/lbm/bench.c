@@ -107,7 +107,7 @@ static bool time_flow(job *j, const workbench *bench, timing *t)
     t->info = *kgen_lbm_describe(t->flow);
     if (!t->steps)
         t->steps = batch_steps(bench->device, &t->info);
-    double before, after;
+    double before = 0, after = 0;
     if (!perturb(j, t->flow) || !survey(j, t->flow, &before, NULL) ||
         !bench_time(j, bench, enqueue_batch, t, &t->seconds) ||
         !survey(j, t->flow, &after, &t->digest))

@@ -15,7 +15,7 @@ static double coarse(double value)
 static double level(const shapes *s, size_t shape, const double point[3])
 {
     double sum = -1;
-    for (int axis = 0; axis < s->axes; axis++) {
+    for (int axis = 0; axis < (s->axes == 2 ? 2 : 3); axis++) {
         double offset = (point[axis] - s->centres[shape][axis]) / s->radii[shape][axis];
         sum += shape == SHAPE_BALL ? offset * offset : fabs(offset);
     }
