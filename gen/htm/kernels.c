@@ -49,11 +49,10 @@ static void add_schedule(job *j, tables *t, const htm_shape *shape, const team_s
     uint32_t scratch_bytes = 4 * shape->scratch_words;
     bool local = !team->fused && team->items > 1 && scratch_bytes <= MOST_LOCAL_BYTES;
     uint32_t squad = team->items % 32 ? 1 : htm_least(shape->mask_pitch, team->squad);
-    const kgen_macro macros[] = {{"GROUP_ITEMS", team->items},
-                                 {"FUSED", team->fused},
-                                 {"LOCAL_SCRATCH", local},
-                                 {"SQUAD_LANES", squad},
-                                 {"LAYOUT", HTM_LAYOUT}};
+    const kgen_macro macros[] = {
+        {"GROUP_ITEMS", team->items}, {"FUSED", team->fused},
+        {"LOCAL_SCRATCH", local},     {"SQUAD_LANES", squad},
+        {"LAYOUT", HTM_LAYOUT},       {"FOR_CPU", team->suits == KGEN_CLASS_CPU}};
     JOB_APPEND(j, t->schedules, t->schedule_count,
                (kgen_schedule){team->name, team->suits, local ? scratch_bytes : 0,
                                job_copy(j, macros, sizeof macros), COUNT_OF(macros)});

@@ -66,7 +66,7 @@ KGEN_INLINE void bury(const context *c, segment *g, bool grows)
 /* Enters the segments that the last step took out. */
 KGEN_INLINE void index_changes(const context *c)
 {
-    enum { AT_ONCE = GROUP_ITEMS == 1 ? CHUNK : 8, PIECES = SYNAPSE_SLOTS / AT_ONCE };
+    enum { AT_ONCE = GROUP_ITEMS == 1 ? CHUNK : EAGER ? 8 : 4, PIECES = SYNAPSE_SLOTS / AT_ONCE };
     uint count = c->s->changed_count * PIECES;
     SHARE(item, count, c->team) {
         uint slot = candidate(c, item / PIECES), first = item % PIECES * AT_ONCE;

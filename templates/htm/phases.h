@@ -111,7 +111,7 @@ KGEN_INLINE void sum_inputs(const context *c)
         sum_rows(c, (pooler ? AT_CONNECTED : AT_INDEX) + w, pooler ? COLUMN_WORDS : SEGMENT_WORDS,
                  pooler ? s->on_bits : s->index_rows, pooler ? s->on_count : s->before.count,
                  item % PARTS * STRANDS, sums);
-        KGEN_UNROLL_ON_GPU
+        ROLLED
         for (uint k = 0; k < STRANDS; k++)
             if (pooler)
                 score_columns(c, w, item % PARTS * STRANDS + k, sums[k]);

@@ -232,7 +232,7 @@ KGEN_INLINE __global int4 *octet_of_winner(const context *c, uint rank, uint oct
 /* Takes eight inputs through every `stride`-th winner. */
 KGEN_INLINE void adapt_octet(const context *c, uint octet, uint rank, uint stride)
 {
-    enum { AT_ONCE = GROUP_ITEMS == 1 ? 1 : 4 };
+    enum { AT_ONCE = EAGER ? 4 : 1 };
     const int4 even_bits = (int4)(1, 4, 16, 64), odd_bits = 2 * even_bits;
     int rows = ROWS_AHEAD ? c->run_end - c->row : 1, on = c->s->input[octet / 4] >> octet % 4 * 8;
     int4 gain = rows * (int)c->rules.pooler_gain, loss = rows * (int)c->rules.pooler_loss;

@@ -26,7 +26,7 @@
 #define EACH_OWN(k) KGEN_UNROLL for (uint k = 0; k < OWN_CHUNKS; k++)
 #endif
 /* Whether a lane has the registers to load its next segments while it works on one. */
-#define LOOKS_AHEAD (GROUP_ITEMS > 1 && OWN_CHUNKS <= 2)
+#define LOOKS_AHEAD (EAGER && OWN_CHUNKS <= 2)
 #define EACH_SYNAPSE(i) KGEN_UNROLL for (int i = 0; i < CHUNK; i++)
 #define EACH_PARTNER(distance) KGEN_UNROLL for (uint distance = 1; distance < SQUAD; distance *= 2)
 

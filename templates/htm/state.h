@@ -7,6 +7,9 @@
 #define DUTY_ONE (1u << 30)
 #define IN_FLIGHT 15 /* rows of a bit matrix that are loaded together */
 
+/* Loading ahead lengthens the code, so only the group size that GPUs usually take does it. */
+#define EAGER (GROUP_ITEMS >= 512)
+
 #if LOCAL_SCRATCH
 #define SHARED __local
 #else
@@ -119,6 +122,11 @@ typedef struct {
 /* The kernel is long, and these loops wait on memory: copies of them would only slow the compiler.
  */
 #define ROLLED _Pragma("nounroll")
+/* A GPU's compiler gets the CPU's schedule too, and need spend no time on it. */
+#if FOR_CPU && !KGEN_CPU
+#undef KGEN_UNROLL
+#define KGEN_UNROLL ROLLED
+#endif
 #define SHARE(i, count, team) ROLLED for (uint i = (team).lane; i < (count); i += (team).lanes)
 
 KGEN_INLINE bool is_leader(const context *c)
@@ -216,7 +224,7 @@ KGEN_INLINE void write_columns(const context *c, __global uint *vectors, ulong p
 /* Adds up the listed rows of a bit matrix, in the word of its width that starts at `top`. A strand
  * is every fourth bit of the word, so its eight sums can count side by side in nibbles, for up to
  * 15 rows at a time. */
-#define STRANDS (GROUP_ITEMS == 1 ? 4 : GROUP_ITEMS < 512 ? 2 : 1) /* that one lane takes */
+#define STRANDS (GROUP_ITEMS == 1 ? 4 : 1) /* that one lane takes */
 KGEN_INLINE void sum_rows(const context *c, uint top, uint pitch, const SHARED ushort *rows,
                           uint count, uint first_strand, uint sums[STRANDS][8])
 {
