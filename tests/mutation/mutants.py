@@ -16,7 +16,6 @@ OPERATORS = [
     (r"^sub\.", "add."),
     (r"^mul\.(lo\.|(?=rn))", "add."),
     (r"^mul\.hi", "mul.lo"),
-    (r"^mad\.lo", "mad.hi"),
     (r"^div\.(?=rn)", "mul."),
     (r"^div\.", "rem."),
     (r"^rem\.", "div."),
@@ -91,7 +90,7 @@ def changes(
         yield "operator", operation.replace(old, new, 1), operands
     elif name == "selp":
         yield "operator", operation, [operands[k] for k in (0, 2, 1, 3)]
-    elif name == "fma":
+    elif name in ("fma", "mad"):
         yield "operator", operation, [operands[k] for k in (0, 3, 2, 1)]
     for pattern, replacement in OPERATORS:
         if re.match(pattern, operation):
