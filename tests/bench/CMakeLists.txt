@@ -1,0 +1,2 @@
+kgen_add_python_test(bench_headline test_headline.py)
+set_tests_properties(bench_headline PROPERTIES LABELS long)
