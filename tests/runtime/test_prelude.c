@@ -87,12 +87,12 @@ static bool same_real(double a, double b)
 TEST_REALS(float, floats, FLT)
 TEST_REALS(double, doubles, DBL)
 
-static float half_value(unsigned bits)
+static float half_value(int bits)
 {
     int exponent = bits >> 10 & 31, fraction = bits & 1023;
     float size = exponent == 31  ? (fraction ? NAN : INFINITY)
-                 : exponent == 0 ? ldexpf(fraction, -24)
-                                 : ldexpf(1024 + fraction, exponent - 25);
+                 : exponent == 0 ? ldexpf((float)fraction, -24)
+                                 : ldexpf((float)(1024 + fraction), exponent - 25);
     return bits >> 15 ? -size : size;
 }
 
@@ -110,14 +110,14 @@ static void halves_round_to_nearest_even(void **state)
     const float factors[] = {1, 0.5f, 1.5f, -0.0f, 0x1p-11f, 1 + 0x1p-11f, 0x1.002002p0f};
     static float in[HALVES], found[HALVES][4];
     for (size_t i = 0; i < HALVES; i++)
-        in[i] = i % 3 ? factors[i % COUNT_OF(factors)] : (int32_t)random_bits(i) / 0x1p30f;
+        in[i] = i % 3 ? factors[i % COUNT_OF(factors)] : (float)(int32_t)random_bits(i) / 0x1p30f;
     rig *r = *state;
     kgen_buffer *out = rig_buffer(r, NULL, sizeof found);
     OK(prelude_halves, r->program, r->stream, ((kgen_grid){{HALVES / GROUP}, {GROUP}}),
        rig_buffer(r, in, sizeof in), out);
     rig_read(r, out, found);
     for (unsigned i = 0; i < HALVES; i++) {
-        const float x = half_value(i);
+        const float x = half_value((int)i);
         assert_true(same_real(found[i][0], x));
         assert_true(same_real(found[i][1], half_value(i ^ 1) * in[i]));
         assert_true(same_real(half_value(found[i][2]), nearest_half(x * in[i])));
