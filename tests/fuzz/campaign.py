@@ -109,8 +109,11 @@ def fuzz(name: str, seconds: float) -> bool:
 
 def report(name: str, seconds: float, log: str) -> None:
     functions = re.findall(r"COVERED_FUNC: hits: \d+ edges: (\d+)/(\d+) \S+ (\S+)", log)
-    own = [row for row in functions if re.search(PARSERS[name].sources, row[2])]
-    reached, edges = (sum(int(row[column]) for row in own) for column in (0, 1))
+    own: dict[str, tuple[int, int]] = {}  # the libraries hold copies of ir/, so by place
+    for hit, total, place in functions:
+        if re.search(PARSERS[name].sources, place):
+            own[place] = max(own.get(place, (0, 0)), (int(hit), int(total)))
+    reached, edges = map(sum, zip((0, 0), *own.values(), strict=True))
     runs = re.findall(r"number_of_executed_units: (\d+)", log)
     finding = re.findall(r"Test unit written to (\S+)", log)
     print(

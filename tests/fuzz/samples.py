@@ -33,6 +33,12 @@ def contents(*patterns: str) -> Iterator[bytes]:
 def specs(folder: Path) -> Iterator[bytes]:
     yield from contents("examples/*.yaml", "tests/fuzz/cases/*.yaml", "tests/rpn/*.yaml")
     yield b"family: vecadd\n#set name=sum\n#set limits={registers: 64, kernels: [a]}\n"
+    yield (
+        b"family: htm\nlimits.unchecked: warn\nencoders:\n"
+        b"  load: {scalar: {minimum: 0, maximum: 100, resolution: 1, periodic: true}}\n"
+        b"  timestamp: {day_of_week: {radius: 1, utc_offset: 2}, weekend: {}}\n"
+        b"  method: {category: {values: [GET, PUT]}}\n"
+    )
     yield b"<<: &base {family: lbm, size: [&side 16, *side]}\n#set viscosity=1/6\n"
 
 
@@ -97,7 +103,7 @@ def tables(folder: Path) -> Iterator[bytes]:
     yield b"timestamp;value\nTue, 1 Apr 2014 1:05:00.5 pm +02:00;1 234,5\n1396357500;2\n01/02/14;3\n"
     numbers = np.arange(24).reshape(6, 4)
     records = np.zeros(3, dtype=np.dtype([("x", "<f8"), ("n", ">i2"), ("on", "?")], align=True))
-    for array in numbers.astype("<f4"), numbers.astype(">f8").T, numbers[0].astype("u1"), records:
+    for array in numbers.astype("<f4"), numbers.astype(">f8").T, numbers[0].astype(">u2"), records:
         saved = io.BytesIO()
         np.save(saved, array)
         yield saved.getvalue()
