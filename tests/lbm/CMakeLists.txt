@@ -18,4 +18,4 @@ foreach(name accuracy boundaries case checkpoints methods obstacles ranks result
   kgen_add_python_test(lbm_${name} test_${name}.py)
 endforeach()
 set_tests_properties(lbm_accuracy lbm_boundaries lbm_memory lbm_methods lbm_ranks
-                     lbm_verify lbm_without_mpi PROPERTIES LABELS long)
+                     lbm_run lbm_verify lbm_without_mpi PROPERTIES LABELS long)

@@ -339,6 +339,7 @@ bool check_blow_up(trial *t, const void *data)
     if (!prepare(t, data, 1 << 22, &e))
         return t->skipped != NULL;
     t->judge = "a flow that is not finite must be reported";
+    uint64_t step_named = 0;
     const kgen_manifest *manifest = kgen_bundle_manifest(t->bench->bundle);
     for (size_t k = 0; k < manifest->schedule_count; k++) {
         const kgen_schedule *s = e.config.schedule = &manifest->schedules[k];
@@ -349,12 +350,14 @@ bool check_blow_up(trial *t, const void *data)
         if (!flow)
             return false;
         kgen_status status = sweep_spoilt(t->job, flow, &error);
+        step_named = kgen_lbm_describe(flow)->steps;
         kgen_lbm_destroy(flow);
         if (status == KGEN_OK)
             return fail_run(t->job, "under the schedule %s, NaNs went unreported", s->name);
         if (status != KGEN_ERROR_RESULT)
             return fail_runtime(t->job, &error);
     }
+    digest_add_bytes(&t->digest, "step", 0, &step_named, sizeof step_named);
     return true;
 }
 
