@@ -186,7 +186,7 @@ KGEN_INLINE uint active_sources(const context *c, const packed_chunk *sources)
         uint from = low_bits(sources, i, SOURCE_BYTES);
         uint cells = c->s->cells_before[(source)from >> CELL_SHIFT];
         uint turn = (CELL_SHIFT == 5 ? from : from & CELL_MASK) - i;
-        active |= (cells >> turn % 32 | cells << -turn % 32) & 1u << i;
+        active |= KGEN_ROTATE_RIGHT(cells, turn) & 1u << i;
     }
     return active;
 }

@@ -12,6 +12,11 @@
 #include "lbm/layout.h"
 #include "prelude/prelude.h"
 
+/* The generator's constants switch code off, which a driver need not remark on. */
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wconstant-logical-operand"
+#endif
+
 #define LAST_AXIS (AXES - 1)
 #define VALUES (MOMENTS ? MOMENTS : DIRECTIONS)
 
@@ -145,9 +150,9 @@ KGEN_INLINE void store(const flow *box, __global stored *grid, cell p, const rea
 KGEN_INLINE flow forget_addresses(const flow *box, cell *p)
 {
     flow copy = *box;
-    KGEN_OPAQUE(copy.pitch);
-    KGEN_OPAQUE(p->at[0]);
-    KGEN_OPAQUE(p->at[1]);
+    copy.pitch = kgen_pinned(copy.pitch);
+    p->at[0] = kgen_pinned(p->at[0]);
+    p->at[1] = kgen_pinned(p->at[1]);
     return copy;
 }
 

@@ -4,8 +4,6 @@
 
 #include "prelude/gpu.h"
 
-#define KGEN_OPAQUE(x)
-
 #define KGEN_DISPATCH_VALUE(name, axis, beyond)                                    \
     KGEN_ALONG(axis, __builtin_amdgcn_##name##_x(), __builtin_amdgcn_##name##_y(), \
                __builtin_amdgcn_##name##_z(), beyond)

@@ -4,6 +4,7 @@
 
 #define KGEN_CPU 0
 #define KGEN_INDEPENDENT_ITERATIONS
+#define KGEN_ROTATE_RIGHT(x, by) ((x) >> (by) % 32 | (x) << -(by) % 32)
 #define KGEN_UNROLL_ON_GPU KGEN_UNROLL
 #define KGEN_BUILTIN KGEN_INLINE __attribute__((overloadable))
 

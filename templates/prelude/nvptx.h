@@ -4,8 +4,6 @@
 
 #include "prelude/gpu.h"
 
-#define KGEN_OPAQUE(x) __asm__ volatile("" : "+r"(x))
-
 #define KGEN_SPECIAL_REGISTER(name, axis, beyond)                                          \
     KGEN_ALONG(axis, __nvvm_read_ptx_sreg_##name##_x(), __nvvm_read_ptx_sreg_##name##_y(), \
                __nvvm_read_ptx_sreg_##name##_z(), beyond)

@@ -15,10 +15,6 @@
 #pragma clang diagnostic ignored "-Wpass-failed"
 #endif
 
-/* Where registers are scarce, this hides a uint from the optimiser: what follows from it is then
- * worked out where it is used, and not held from before. */
-#define KGEN_OPAQUE(x)
-
 /* KGEN_INDEPENDENT_ITERATIONS goes before a loop in which no iteration reads what another writes: a
  * CPU may run it in vectors. KGEN_UNROLL_ON_GPU goes before one that holds a barrier, each copy of
  * which slows a CPU's compiler. */
@@ -46,6 +42,9 @@
 #define ceil(x) KGEN_ROUNDING(ceil, x)
 #define trunc(x) KGEN_ROUNDING(trunc, x)
 #endif
+
+/* Of uints. Written as shifts, it would become an instruction that Oclgrind lacks. */
+#define KGEN_ROTATE_RIGHT(x, by) rotate(x, -(by))
 
 /* Hints that only PTX takes; gpu.h describes them. */
 KGEN_INLINE void kgen_prefetch(const __global void *at)
