@@ -26,6 +26,10 @@ static const explanation hazards[] = {
      A_WARNING_IF_STRICT},
     {"loose-arithmetic", "a pragma lets the compiler fuse or reorder this arithmetic",
      "remove it and write fma(), or set math: fast", AN_ERROR_IF_STRICT},
+    {"division",
+     "NVIDIA's OpenCL may fuse this division with its sum, which changes a result whose quotient "
+     "is subnormal or overflows",
+     "multiply by the reciprocal, which is exact: x * 0.25f for x / 4", A_WARNING_IF_STRICT},
     {"assembly", "inline assembly is not supported", "write it in OpenCL C", ALWAYS_AN_ERROR},
     {"recursion", "OpenCL C has no recursion", "write a loop", ALWAYS_AN_ERROR},
     {"undefined", "this function is declared, but defined nowhere",

@@ -216,6 +216,40 @@ static bool is_loose(LLVMValueRef instruction)
            (LLVMCanValueUseFastMathFlags(instruction) && LLVMGetFastMathFlags(instruction));
 }
 
+/* Other than 1; of a vector, in some lane. */
+static bool is_power_of_two(LLVMValueRef value)
+{
+    LLVMTypeRef type = LLVMTypeOf(value);
+    bool vector = LLVMGetTypeKind(type) == LLVMVectorTypeKind;
+    for (unsigned k = 0; LLVMIsConstant(value) && k < (vector ? LLVMGetVectorSize(type) : 1); k++) {
+        LLVMValueRef lane = vector ? LLVMGetAggregateElement(value, k) : value;
+        if (!LLVMIsAConstantFP(lane))
+            continue;
+        double size = fabs(LLVMConstRealGetDouble(lane, &(LLVMBool){0}));
+        if (size != 1 && frexp(size, &(int){0}) == 0.5)
+            return true;
+    }
+    return false;
+}
+
+/* NVIDIA's OpenCL makes such a division a product, and then fuses that. The quotient of an integer
+ * is exact, so fusing it changes nothing. */
+static bool is_fusable_division(LLVMValueRef instruction)
+{
+    if (LLVMGetInstructionOpcode(instruction) != LLVMFDiv ||
+        !is_power_of_two(LLVMGetOperand(instruction, 1)))
+        return false;
+    LLVMValueRef dividend = LLVMGetOperand(instruction, 0);
+    if (LLVMIsASIToFPInst(dividend) || LLVMIsAUIToFPInst(dividend))
+        return false;
+    for (LLVMUseRef use = LLVMGetFirstUse(instruction); use; use = LLVMGetNextUse(use)) {
+        LLVMOpcode user = LLVMGetInstructionOpcode(LLVMGetUser(use));
+        if (user == LLVMFAdd || user == LLVMFSub)
+            return true;
+    }
+    return false;
+}
+
 static bool is_assembly(LLVMValueRef instruction)
 {
     return LLVMIsACallInst(instruction) && LLVMIsAInlineAsm(LLVMGetCalledValue(instruction));
@@ -252,7 +286,7 @@ static const struct hazard {
     {"cast", may_overflow},        {"float-atomic", is_float_atomic},
     {"atomic-order", shows_order}, {"loose-arithmetic", is_loose},
     {"assembly", is_assembly},     {"recursion", recurs},
-    {"undefined", is_undefined},
+    {"undefined", is_undefined},   {"division", is_fusable_division},
 };
 
 static void describe_instruction(job *j, LLVMValueRef instruction, FILE *out)

@@ -7,8 +7,8 @@
 #include <llvm-c/Core.h>
 
 /* Writes a `hazard` line for each such instruction. Its kind is cast, float-atomic, atomic-order,
- * loose-arithmetic, assembly, recursion or undefined. The module has line tables, its variables are
- * in registers, and nothing has been inlined. */
+ * loose-arithmetic, assembly, recursion, undefined or division. The module has line tables, its
+ * variables are in registers, and nothing has been inlined. */
 void hazards_describe(job *j, LLVMModuleRef module, FILE *out);
 
 #endif

@@ -47,6 +47,9 @@ __kernel void k(__global float *x, __global int *n, __global uint *bits, uchar s
     atomic_cmpxchg(bits, 1, 2);
     n[atomic_inc(bits)] = 1; // depends on the order
     atomic_add(n, 2);
+    x[7] = x[7] / 4 + x[8]; // fuse this division
+    vstore2(vload2(0, x) - vload2(1, x) / 0.5f, 0, x); // fuse this division
+    x[9] = x[9] / 3 + x[10] / 4 * x[11] + x[12] * 0.25f;
     int unset;
     n[6] = unset; // uninitialized
 }
