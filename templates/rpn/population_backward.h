@@ -71,9 +71,10 @@ KGEN_INLINE void undo_narrow(const undo_state *s, uint operation, block_rows x, 
         __local float *at = staged + block_row(r);
         float left = at[0], right = at[POPULATION_BLOCK];
         switch (operation) {
-#define NARROW(number, name)                                      \
-    case number:                                                  \
-        backward_##name(&left, &right, at[2 * POPULATION_BLOCK]); \
+#define NARROW(number, name)                                          \
+    case number:                                                      \
+        if (number >= POPULATION_ALWAYS_UNROLLED)                     \
+            backward_##name(&left, &right, at[2 * POPULATION_BLOCK]); \
         break;
             FOR_EACH_NARROW_OPERATION(NARROW)
 #undef NARROW

@@ -12,6 +12,10 @@
 
 #define RUN_FAILURE_WORDS ((POPULATION_ROWS + 31) / 32)
 
+/* The operations below this number never reach the loop, which needs no copy of them. */
+#define RUN_ONE_MORE(number, name) +1
+enum { POPULATION_ALWAYS_UNROLLED = 0 FOR_EACH_UNROLLED_OPERATION(RUN_ONE_MORE) };
+
 /* Each pointer to rows is to the work-item's first. */
 typedef struct {
     __global const float *columns;
@@ -112,9 +116,10 @@ KGEN_INLINE void run_narrow(const run_state *s, uint operation, block_rows x, co
         const float left = at[0], right = at[POPULATION_BLOCK];
         float result = 0;
         switch (operation) {
-#define NARROW(number, name)                  \
-    case number:                              \
-        result = forward_##name(left, right); \
+#define NARROW(number, name)                      \
+    case number:                                  \
+        if (number >= POPULATION_ALWAYS_UNROLLED) \
+            result = forward_##name(left, right); \
         break;
             FOR_EACH_NARROW_OPERATION(NARROW)
 #undef NARROW

@@ -4,8 +4,10 @@ add_library(
   oracle.c
   population_bench.c
   population_judge.c
+  population_programs.c
   population_sample.c
   population_verify.c
+  population_verify_rows.c
   reference.c
   run.c
   run_compiled.c

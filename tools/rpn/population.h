@@ -17,22 +17,23 @@ bool population_check_gradients(trial *t, const void *data);
 bool population_check_derivatives(trial *t, const void *data);
 bool population_check_sweeps(trial *t, const void *data);
 bool population_check_blocks(trial *t, const void *data);
+bool population_check_mixtures(trial *t, const void *data);
+bool population_check_rows(trial *t, const void *data);
 bool population_check_random(trial *t, const void *data);
 
 enum { POPULATION_RANDOM_PROGRAMS = 10 }; /* in a random case */
 
-/* Fills the sample with programs over any of its opcodes. One in so many is spoilt; 0 for none. */
-void population_write_random(sample *s, size_t spoilt_every);
-
 /* Rows for a suite's table of cases. */
 /* clang-format off */
-#define POPULATION_VERIFY_CASES                                                          \
-    {"population opcodes", population_applies_strictly, population_check_opcodes, NULL}, \
-    {"population trees", population_applies, population_check_trees, NULL},              \
-    {"population stacks", population_applies_strictly, population_check_stacks, NULL},   \
-    {"population gradients", population_applies, population_check_gradients, NULL},      \
-    {"population sweeps", population_applies_strictly, population_check_sweeps, NULL},   \
-    {"population blocks", population_applies_strictly, population_check_blocks, NULL},   \
+#define POPULATION_VERIFY_CASES                                                            \
+    {"population opcodes", population_applies_strictly, population_check_opcodes, NULL},   \
+    {"population trees", population_applies, population_check_trees, NULL},                \
+    {"population stacks", population_applies_strictly, population_check_stacks, NULL},     \
+    {"population gradients", population_applies, population_check_gradients, NULL},        \
+    {"population sweeps", population_applies_strictly, population_check_sweeps, NULL},     \
+    {"population blocks", population_applies_strictly, population_check_blocks, NULL},     \
+    {"population mixtures", population_applies_strictly, population_check_mixtures, NULL}, \
+    {"population rows", population_applies_strictly, population_check_rows, NULL},         \
     {"population derivatives", population_applies_strictly, population_check_derivatives, NULL}
 /* clang-format on */
 

@@ -112,6 +112,19 @@ bool sample_evaluate(const sample *s, size_t program, float *outputs, bool *is_s
     return ok;
 }
 
+bool sample_differentiate(const sample *s, size_t program, size_t constant, float *outputs,
+                          float *slopes)
+{
+    built_program p;
+    ir_value slope = IR_NONE;
+    bool ok = build(s, program, true, &p);
+    if (ok)
+        ir_gradient(p.b, p.value, p.inputs + SAMPLE_COLUMNS + constant, 1, &slope);
+    ok = ok && evaluate(s, &p, p.value, outputs) && evaluate(s, &p, slope, slopes);
+    release(&p);
+    return ok;
+}
+
 static float loss_term(const sample *s, const float *outputs, size_t row, kgen_rpn_loss loss)
 {
     float error = row < s->rows ? outputs[row] - s->columns[SAMPLE_COLUMNS][row] : 0;

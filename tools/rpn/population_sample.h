@@ -73,6 +73,10 @@ bool sample_load(sample *s, const workbench *bench, const kgen_rpn_programs *pro
 /* A program's outputs as the compiled kernel gives them; NaN if it is not sound. */
 bool sample_evaluate(const sample *s, size_t program, float *outputs, bool *is_sound);
 
+/* The same, with the derivative of each output by one constant. */
+bool sample_differentiate(const sample *s, size_t program, size_t constant, float *outputs,
+                          float *slopes);
+
 /* Each judges the device's results for one program. In strict maths a loss must have the bits of
  * the documented order of summation, and always be near the sum in f64. */
 bool sample_check_loss(const sample *s, size_t program, const float *outputs, kgen_rpn_loss loss,

@@ -1,13 +1,11 @@
 /* The population's cases. Each writes programs over the bundle's own opcodes, and then the same
  * things are asked of them all. */
 #include "tools/rpn/population.h"
-#include "tools/rpn/population_sample.h"
+#include "tools/rpn/population_programs.h"
 #include "tools/rpn/verify.h"
 
 #include <float.h>
 #include <math.h>
-
-enum { MOST_DEPTH = 64 };
 
 bool population_applies(const kgen_bundle *bundle)
 {
@@ -17,252 +15,6 @@ bool population_applies(const kgen_bundle *bundle)
 bool population_applies_strictly(const kgen_bundle *bundle)
 {
     return population_applies(bundle) && !rpn_is_fast(bundle);
-}
-
-/* Programs ----------------------------------------------------------------------------------- */
-
-static void put_opcode(sample *s, const rpn_opcode *opcode)
-{
-    sample_put(s, (uint32_t)opcode->entry.code);
-}
-
-/* The types on a program's stack. */
-typedef struct {
-    rpn_type types[MOST_DEPTH];
-    size_t depth;
-} type_stack;
-
-static rpn_type type_of(const rpn_operand *operand, rpn_type any)
-{
-    return operand->type == RPN_ANY ? any : operand->type;
-}
-
-/* Writes the opcode, and before it leaves for all but the first `given` of its operands. */
-static void put_applied(sample *s, type_stack *stack, const rpn_opcode *opcode, size_t given,
-                        rpn_type any)
-{
-    rpn_type popped[RPN_MOST_OPERANDS];
-    stack->depth -= given;
-    for (size_t i = 0; i < opcode->pop_count; i++) {
-        popped[i] = i < given ? stack->types[stack->depth + i] : type_of(&opcode->pops[i], any);
-        if (i + 1 == opcode->pop_count && (opcode->kind == RPN_STORE || opcode->kind == RPN_RECALL))
-            sample_put_constant(s, (float)(7 * sample_draw(s, 2)));
-        else if (i >= given)
-            sample_put_leaf(s, popped[i]);
-    }
-    put_opcode(s, opcode);
-    for (size_t i = 0; i < opcode->push_count; i++)
-        stack->types[stack->depth++] = opcode->kind == RPN_PERMUTATION
-                                           ? popped[opcode->pushes[i].source]
-                                           : type_of(&opcode->pushes[i], any);
-}
-
-/* Brings the stack to one scalar that depends on all of it, if the table has the means. */
-static void join_into_a_scalar(sample *s, type_stack *stack)
-{
-    opcode_set join = sample_opcodes(s, "sub add"), dot = sample_opcodes(s, "dot");
-    opcode_set swap = sample_opcodes(s, "swap");
-    if (stack->depth == 0)
-        sample_put_leaf(s, RPN_SCALAR);
-    for (size_t i = stack->depth; i-- > 0;) {
-        bool is_below = i + 1 < stack->depth;
-        if (stack->types[i] == RPN_VECTOR && is_below && swap.count)
-            put_opcode(s, swap.items[0]);
-        if (stack->types[i] == RPN_VECTOR && dot.count) {
-            sample_put_leaf(s, RPN_VECTOR);
-            put_opcode(s, dot.items[0]);
-        }
-        if (is_below && join.count)
-            put_opcode(s, join.items[0]);
-    }
-}
-
-static void put_column(sample *s, size_t index)
-{
-    sample_put(s, KGEN_RPN_TOKEN_COLUMN + (uint32_t)(index % SAMPLE_COLUMNS));
-}
-
-static void put_any_leaf(sample *s, size_t index)
-{
-    (void)index;
-    sample_put_leaf(s, RPN_SCALAR);
-}
-
-/* It lies in 0..1, where most functions are defined, and has a constant to differentiate by. */
-static void put_scaled_square(sample *s, size_t index)
-{
-    opcode_set mul = sample_opcodes(s, "mul");
-    sample_put_constant(s, 0.75f - 0.0625f * (float)index);
-    for (size_t i = 0; mul.count && i < 2; i++) {
-        put_column(s, index);
-        put_opcode(s, mul.items[0]);
-    }
-}
-
-/* A program for every opcode that computes. `put_scalar` writes its operands, up to the first that
- * is a vector. */
-static void write_each_opcode(sample *s, void (*put_scalar)(sample *, size_t), rpn_type any)
-{
-    for (size_t i = 0; i < rpn_table_size(s->table); i++) {
-        const rpn_opcode *opcode = rpn_table_at(s->table, i);
-        type_stack stack = {0};
-        if (opcode->kind != RPN_BODY)
-            continue;
-        while (stack.depth < opcode->pop_count &&
-               type_of(&opcode->pops[stack.depth], any) == RPN_SCALAR)
-            put_scalar(s, stack.depth++);
-        put_applied(s, &stack, opcode, stack.depth, any);
-        join_into_a_scalar(s, &stack);
-        sample_end_program(s);
-    }
-}
-
-/* A column times a constant, so that every operand differs by row and has a derivative. */
-static void put_scaled_column(sample *s, size_t index, const rpn_opcode *mul)
-{
-    put_column(s, index);
-    sample_put_constant(s, 1);
-    put_opcode(s, mul);
-}
-
-/* The opcodes of `names` in turn, which the table has. */
-static void put_named(sample *s, const char *names)
-{
-    opcode_set set = sample_opcodes(s, names);
-    for (size_t i = 0; i < set.count; i++)
-        put_opcode(s, set.items[i]);
-}
-
-static bool has_all(const sample *s, const char *names, size_t count)
-{
-    return sample_opcodes(s, names).count == count;
-}
-
-/* A program for every opcode that computes. If the table has the means, its result is squashed, so
- * that no row makes the loss infinite or drowns the others' derivatives. */
-static void write_sweeps(sample *s)
-{
-    opcode_set mul = sample_opcodes(s, "mul");
-    bool has_vectors = has_all(s, "vec", 1), squashes = has_all(s, "max atan", 2);
-    for (size_t i = 0; mul.count && i < rpn_table_size(s->table); i++) {
-        const rpn_opcode *opcode = rpn_table_at(s->table, i);
-        type_stack stack = {0};
-        if (opcode->kind != RPN_BODY)
-            continue;
-        for (size_t column = i; stack.depth < opcode->pop_count; stack.depth++) {
-            rpn_type type = stack.types[stack.depth] =
-                type_of(&opcode->pops[stack.depth], RPN_SCALAR);
-            if (type == RPN_VECTOR && !has_vectors)
-                break;
-            for (size_t lane = 0; lane < (type == RPN_VECTOR ? RPN_LANES : 1); lane++)
-                put_scaled_column(s, column++, mul.items[0]);
-            put_named(s, type == RPN_VECTOR ? "vec" : "");
-        }
-        put_applied(s, &stack, opcode, stack.depth, RPN_SCALAR);
-        join_into_a_scalar(s, &stack);
-        if (squashes) {
-            sample_put_constant(s, -100);
-            put_named(s, "max atan");
-        }
-        sample_end_program(s);
-    }
-}
-
-/* All pairs of these meet in some row of the first two columns, and in the other two. */
-static void plant_edge_values(sample *s)
-{
-    static const float edges[] = {0, -0.0f, FLT_TRUE_MIN, 0.5f,    -1,       1,         2,  -2.5f,
-                                  3, 37,    -200000,      FLT_MAX, INFINITY, -INFINITY, NAN};
-    const size_t count = COUNT_OF(edges);
-    for (size_t row = 0; row < count * count; row++)
-        for (size_t c = 0; c < SAMPLE_COLUMNS; c++)
-            s->columns[c][row] = edges[((c % 2 ? row / count : row) + 4 * (c / 2)) % count];
-}
-
-static void put_balanced_tree(sample *s, opcode_set binary, size_t height)
-{
-    if (height == 0) {
-        sample_put_leaf(s, RPN_SCALAR);
-        return;
-    }
-    put_balanced_tree(s, binary, height - 1);
-    put_balanced_tree(s, binary, height - 1);
-    put_opcode(s, binary.items[sample_draw(s, binary.count)]);
-}
-
-/* Of every size that fits. Balanced ones make the most values wait. */
-static void write_trees(sample *s, const char *unary_names, const char *binary_names)
-{
-    opcode_set unary = sample_opcodes(s, unary_names), binary = sample_opcodes(s, binary_names);
-    for (size_t i = 0; i < s->room; i++) {
-        size_t binary_count = binary.count ? i * (s->width / 3) / s->room : 0;
-        if (binary.count && i % 8 == 7)
-            put_balanced_tree(s, binary, 5);
-        else
-            sample_put_tree(s, unary, unary.count ? sample_draw(s, binary_count / 2 + 2) : 0,
-                            binary, binary_count);
-        sample_end_program(s);
-    }
-}
-
-/* The most of its first operands that the top of the stack can give. */
-static size_t operands_at_hand(const type_stack *stack, const rpn_opcode *opcode, rpn_type any)
-{
-    bool takes_slot = opcode->kind == RPN_STORE || opcode->kind == RPN_RECALL;
-    for (size_t given = opcode->pop_count - takes_slot; given > 0; given--) {
-        bool fits = given <= stack->depth;
-        for (size_t i = 0; fits && i < given; i++)
-            fits = opcode->kind == RPN_PERMUTATION ||
-                   stack->types[stack->depth - given + i] == type_of(&opcode->pops[i], any);
-        if (fits)
-            return given;
-    }
-    return 0;
-}
-
-/* Programs that are no trees. Some are spoilt by one token, which may be anything. */
-static void write_stack_programs(sample *s, opcode_set opcodes, size_t spoilt_every)
-{
-    while (s->count < s->room) {
-        type_stack stack = {0}, saved = {0};
-        for (size_t left = opcodes.count ? 4 + sample_draw(s, 14) : 0; left > 0; left--) {
-            const rpn_opcode *opcode = opcodes.items[sample_draw(s, opcodes.count)];
-            rpn_type any = sample_draw(s, 4) ? RPN_SCALAR : RPN_VECTOR;
-            size_t given = sample_draw(s, 4) ? operands_at_hand(&stack, opcode, any) : 0;
-            if ((opcode->kind == RPN_ROLLBACK && saved.depth == 0) ||
-                stack.depth + opcode->push_count > MOST_DEPTH)
-                continue;
-            put_applied(s, &stack, opcode, given, any);
-            if (opcode->kind == RPN_CHECKPOINT)
-                saved = stack;
-            else if (opcode->kind == RPN_ROLLBACK)
-                stack = saved;
-            else if (opcode->kind == RPN_CLEAR)
-                stack.depth = 0;
-        }
-        if (spoilt_every && s->count % spoilt_every == 0)
-            sample_put(s, 2 + (uint32_t)sample_draw(s, 0x50));
-        join_into_a_scalar(s, &stack);
-        sample_end_program(s);
-    }
-}
-
-/* With all of a table's opcodes in each, nearly every program would come to NaN. */
-void population_write_random(sample *s, size_t spoilt_every)
-{
-    enum { DRAWN = 5 };
-    size_t room = s->room;
-    for (s->room = s->count + 1; s->room <= room; s->room++) {
-        opcode_set set = sample_opcodes(s, "add sub mul");
-        for (size_t i = 0; i < DRAWN; i++) {
-            const rpn_opcode *opcode =
-                rpn_table_at(s->table, sample_draw(s, rpn_table_size(s->table)));
-            if (opcode->kind != RPN_LITERAL && opcode->kind != RPN_VARIABLE)
-                JOB_APPEND(s->job, set.items, set.count, opcode);
-        }
-        write_stack_programs(s, set, spoilt_every);
-    }
-    s->room = room;
 }
 
 /* Checks ------------------------------------------------------------------------------------- */
@@ -357,6 +109,17 @@ static bool load(trial *t, sample *s, kgen_rpn_order order)
 
 /* Cases -------------------------------------------------------------------------------------- */
 
+/* All pairs of these meet in some row of the first two columns, and in the other two. */
+static void plant_edge_values(sample *s)
+{
+    static const float edges[] = {0, -0.0f, FLT_TRUE_MIN, 0.5f,    -1,       1,         2,  -2.5f,
+                                  3, 37,    -200000,      FLT_MAX, INFINITY, -INFINITY, NAN};
+    const size_t count = COUNT_OF(edges);
+    for (size_t row = 0; row < count * count; row++)
+        for (size_t c = 0; c < SAMPLE_COLUMNS; c++)
+            s->columns[c][row] = edges[((c % 2 ? row / count : row) + 4 * (c / 2)) % count];
+}
+
 bool population_check_opcodes(trial *t, const void *data)
 {
     (void)data;
@@ -365,8 +128,7 @@ bool population_check_opcodes(trial *t, const void *data)
     bool ok = sample_open(&s, t->bench->bundle);
     if (ok) {
         plant_edge_values(&s);
-        write_each_opcode(&s, put_column, RPN_SCALAR);
-        write_each_opcode(&s, put_any_leaf, RPN_VECTOR);
+        population_write_on_columns(&s);
     }
     ok = ok && load(t, &s, KGEN_RPN_POSTFIX) && check_outputs_and_loss(t, &s, KGEN_RPN_MAE, &found);
     sample_close(&s);
@@ -380,8 +142,9 @@ bool population_check_trees(trial *t, const void *data)
     scores found, again;
     bool ok = sample_open(&s, t->bench->bundle);
     if (ok)
-        write_trees(&s, s.is_strict ? "sin cos neg tanh atan" : "sin cos",
-                    s.is_strict ? "add sub mul add sub mul div max atan2" : "add sub mul");
+        population_write_trees(&s, s.is_strict ? "sin cos neg tanh atan" : "sin cos",
+                               s.is_strict ? "add sub mul add sub mul div max atan2"
+                                           : "add sub mul");
     ok = ok && load(t, &s, KGEN_RPN_POSTFIX) &&
          check_outputs_and_loss(t, &s, KGEN_RPN_MSE, &found) && load(t, &s, KGEN_RPN_PREFIX) &&
          score(&s, KGEN_RPN_MSE, false, 7, &again) &&
@@ -401,7 +164,8 @@ bool population_check_stacks(trial *t, const void *data)
     scores found;
     bool ok = sample_open(&s, t->bench->bundle);
     if (ok)
-        write_stack_programs(&s, sample_opcodes(&s, SMOOTH_STACK_OPCODES " clear log2 tunpack"), 5);
+        population_write_stacks(&s, sample_opcodes(&s, SMOOTH_STACK_OPCODES " clear log2 tunpack"),
+                                5);
     ok = ok && load(t, &s, KGEN_RPN_POSTFIX) && check_outputs_and_loss(t, &s, KGEN_RPN_MAE, &found);
     sample_close(&s);
     return ok;
@@ -432,8 +196,8 @@ bool population_check_gradients(trial *t, const void *data)
     sample stacks = {.job = t->job, .seed = 5, .rows = 30, .room = 20, .width = 160};
     bool ok = sample_open(&trees, t->bench->bundle) && sample_open(&stacks, t->bench->bundle);
     if (ok) {
-        write_trees(&trees, "sin cos neg atan", "add sub mul add sub mul hypot");
-        write_stack_programs(&stacks, sample_opcodes(&stacks, SMOOTH_STACK_OPCODES), 0);
+        population_write_trees(&trees, "sin cos neg atan", "add sub mul add sub mul hypot");
+        population_write_stacks(&stacks, sample_opcodes(&stacks, SMOOTH_STACK_OPCODES), 0);
     }
     ok = ok && check_gradients(t, &trees, KGEN_RPN_MSE, true) &&
          check_gradients(t, &stacks, stacks.is_strict ? KGEN_RPN_MAE : KGEN_RPN_MSE, false);
@@ -448,7 +212,7 @@ bool population_check_derivatives(trial *t, const void *data)
     sample s = {.job = t->job, .seed = 6, .rows = 9, .room = RPN_MOST_OPCODES, .width = 96};
     bool ok = sample_open(&s, t->bench->bundle);
     if (ok)
-        write_each_opcode(&s, put_scaled_square, RPN_SCALAR);
+        population_write_on_squares(&s);
     ok = ok && check_gradients(t, &s, KGEN_RPN_MSE, false);
     sample_close(&s);
     return ok;
@@ -486,7 +250,7 @@ bool population_check_sweeps(trial *t, const void *data)
         ok = sample_open(&s, t->bench->bundle);
         if (ok) {
             draw_columns(t, &s, largest[i]);
-            write_sweeps(&s);
+            population_write_sweeps(&s);
         }
         ok = ok && (s.count == 0 || check_with_gradients(t, &s, KGEN_RPN_MAE, 0));
         t->skipped = s.count ? NULL : "the table has no mul";
@@ -506,9 +270,9 @@ bool population_check_blocks(trial *t, const void *data)
     bool ok =
         sample_open(&trees, bundle) && sample_open(&stacks, bundle) && sample_open(&tall, bundle);
     if (ok) {
-        write_trees(&trees, "neg tanh", "add sub sub mul max");
-        write_stack_programs(&stacks, sample_opcodes(&stacks, SMOOTH_STACK_OPCODES), 0);
-        write_trees(&tall, "", "add sub mul");
+        population_write_trees(&trees, "neg tanh", "add sub sub mul max");
+        population_write_stacks(&stacks, sample_opcodes(&stacks, SMOOTH_STACK_OPCODES), 0);
+        population_write_trees(&tall, "", "add sub mul");
     }
     ok = ok && check_with_gradients(t, &trees, KGEN_RPN_MSE, 0) &&
          check_with_gradients(t, &stacks, KGEN_RPN_MAE, 0) &&
@@ -516,6 +280,25 @@ bool population_check_blocks(trial *t, const void *data)
     sample_close(&trees);
     sample_close(&stacks);
     sample_close(&tall);
+    return ok;
+}
+
+/* Long programs reach deep into the stack, and many reach the rarer faults. */
+bool population_check_mixtures(trial *t, const void *data)
+{
+    (void)data;
+    sample mixed = {.job = t->job, .seed = 13, .rows = 70, .room = 200, .width = 160};
+    sample deep = {.job = t->job, .seed = 14, .rows = 70, .room = 60, .width = 160};
+    bool ok = sample_open(&mixed, t->bench->bundle) && sample_open(&deep, t->bench->bundle);
+    if (ok) {
+        population_write_random(&mixed, 3);
+        const char *names = "sub vec over dup dup tunpack checkpoint checkpoint rollback verify";
+        population_write_stacks(&deep, sample_opcodes(&deep, names), 0);
+    }
+    ok = ok && check_with_gradients(t, &mixed, KGEN_RPN_MAE, 0) &&
+         check_with_gradients(t, &deep, KGEN_RPN_MSE, 0);
+    sample_close(&mixed);
+    sample_close(&deep);
     return ok;
 }
 

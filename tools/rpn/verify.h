@@ -17,6 +17,9 @@ float rpn_trial_value(size_t row, size_t place);
 /* Mostly between -4 and 4; else an edge value, a multiple of a half, or of any size. */
 float rpn_draw_value(trial *t);
 
+/* The same, or else close to a small whole number, where functions have poles, zeros and series. */
+float rpn_draw_finely(trial *t);
+
 /* Under `math: fast`, results are compared by tolerance and have no digest. */
 bool rpn_is_fast(const kgen_bundle *bundle);
 bool rpn_has_kernel(const kgen_bundle *bundle, const char *kind);
@@ -85,8 +88,10 @@ rpn_table *machine_table(trial *t);
 bool rpn_check_examples(trial *t, const void *data);
 bool rpn_check_edges(trial *t, const void *data);
 bool rpn_check_drawn_values(trial *t, const void *data);
+bool rpn_check_fine_values(trial *t, const void *data);
 bool rpn_check_errors(trial *t, const void *data);
 bool rpn_check_entry_points(trial *t, const void *data);
+bool rpn_check_own_opcodes(trial *t, const void *data);
 bool rpn_check_compiled(trial *t, const void *data);
 bool rpn_check_agreement(trial *t, const void *data);
 bool rpn_check_faults(trial *t, const void *data);

@@ -50,6 +50,44 @@ static const machine_case machine_cases[] = {
     {"[1,2,3] fractal_emit", .error = 9004, 0},
 };
 
+#define STORE_ALL "10 0 store 11 1 store 12 2 store 13 3 store 14 4 store 15 5 store 16 6 store "
+#define RECALL_ALL                                                                              \
+    "0 recall 1 recall sub 2 recall mul 3 recall sub 4 recall mul 5 recall sub 6 recall mul 7 " \
+    "recall sub"
+
+/* Each kernel has its own copy of these opcodes. */
+static const machine_case own_cases[] = {
+    {STORE_ALL "17 7 store " RECALL_ALL, .size = 1, .top = {-5857}},
+    {"0 recall 1 recall add 2 recall add 3 recall add 4 recall add 5 recall add 6 recall add 7 "
+     "recall add",
+     .size = 1},
+    {"1 -1 store", .error = 9006, 0},
+    {"1 2.5 store", .error = 9006, 0},
+    {"8 recall", .error = 9006, 0},
+    {"-1 recall", .error = 9006, 0},
+    {"1 [1,2,3] 3e38 verify", .size = 4, .top = {1}},
+    {"verify", .size = 1, .top = {1}},
+    {"1 [1,inf,3] 2 verify", .error = 9005, 3, {2}},
+    {"1 [1,2,nan] verify 5", .error = 9005, 2, {1, 2, NAN, 1}},
+    {"1 2 [3,4,5] checkpoint clear 6 rollback", .size = 3, .top = {3, 4, 5, 1}},
+    {"8 2 4 checkpoint add add rollback sub div", .size = 1, .top = {-4}},
+    {"checkpoint 1 rollback", .size = 0},
+    {"1 2 clear", .size = 0},
+    {"1 2 3 rot sub div", .size = 1, .top = {1}},
+    {"[1,2,3] 5 over", .size = 3, .top = {1, 2, 3, 1}},
+    {"2 3 4 fma", .size = 1, .top = {10}},
+    {"1 2 fma", .error = 9002, 0},
+    {"[1,2,3] 1 2 fma", .error = 9004, 0},
+    {"1 2 rot", .error = 9002, 2, {2}},
+};
+
+typedef struct {
+    const machine_case *items;
+    size_t count;
+} case_list;
+
+static const case_list error_cases = {machine_cases, COUNT_OF(machine_cases)};
+
 static bool is_standard_text(const rpn_table *table, const char *text, rpn_program *program)
 {
     rpn_names *names = rpn_names_create(false);
@@ -72,15 +110,14 @@ static void twist_last(machine_batch *batch, const rpn_table *table, twist kind)
 }
 
 /* Those cases whose opcodes the table has. */
-static const machine_case **queue_cases(trial *t, machine_batch *batch)
+static const machine_case **queue_cases(trial *t, case_list cases, machine_batch *batch)
 {
     rpn_table *table = machine_table(t);
     if (!table)
         return NULL;
-    const machine_case **queue =
-        JOB_NEW(t->job, const machine_case *, COUNT_OF(machine_cases) + POOLS);
+    const machine_case **queue = JOB_NEW(t->job, const machine_case *, cases.count + POOLS);
     rpn_program program = {0};
-    for (const machine_case *c = machine_cases; c < machine_cases + COUNT_OF(machine_cases); c++)
+    for (const machine_case *c = cases.items; c < cases.items + cases.count; c++)
         if ((!c->needs || rpn_has_standard(table, c->needs)) &&
             is_standard_text(table, c->text, &program)) {
             queue[batch->count] = c;
@@ -152,7 +189,7 @@ bool rpn_check_errors(trial *t, const void *data)
     (void)data;
     t->judge = "Knowledge3D's error codes";
     machine_batch batch = {.job = t->job};
-    const machine_case **queue = queue_cases(t, &batch);
+    const machine_case **queue = queue_cases(t, error_cases, &batch);
     if (!queue)
         return false;
     queue_overruns(&batch, queue);
@@ -224,11 +261,28 @@ bool rpn_check_entry_points(trial *t, const void *data)
     (void)data;
     t->judge = "Knowledge3D's ABI";
     machine_batch batch = {.job = t->job};
-    const machine_case **queue = queue_cases(t, &batch);
+    const machine_case **queue = queue_cases(t, error_cases, &batch);
     bool ok = queue;
     for (size_t i = 0; ok && i < batch.count; i++)
         ok = check_alone(t, &batch, i, queue[i]);
     static const machine_case zeros = {"null pools", .size = 2, .top = {0, 0, 0, 1}};
     batch.scalar_count = batch.vector_floats = 0;
     return ok && check_alone(t, &batch, 2, &zeros);
+}
+
+bool rpn_check_own_opcodes(trial *t, const void *data)
+{
+    (void)data;
+    t->judge = "stacks that the case states";
+    machine_batch batch = {.job = t->job};
+    const machine_case **queue =
+        queue_cases(t, (case_list){own_cases, COUNT_OF(own_cases)}, &batch);
+    if (queue && batch.count == 0) {
+        t->skipped = "the table has none of them";
+        return true;
+    }
+    bool ok = queue && machine_batch_run(t, &batch);
+    for (size_t i = 0; ok && i < batch.count; i++)
+        ok = check_state(t->job, queue[i], &batch.states[i]) && check_alone(t, &batch, i, queue[i]);
+    return ok;
 }

@@ -3,6 +3,7 @@
 #include "gen/rpn/opcodes.h"
 #include "tools/rpn/oracle.h"
 #include "tools/rpn/population.h"
+#include "tools/rpn/population_programs.h"
 #include "tools/rpn/reference.h"
 #include "tools/rpn/verify.h"
 
@@ -237,28 +238,38 @@ static bool check_folded(trial *t, folded_batch *b)
 }
 
 /* Between the edge values lie ranges for which a function has code of its own. */
-bool rpn_check_drawn_values(trial *t, const void *data)
+static bool check_drawn(trial *t, size_t draws, float (*draw)(trial *))
 {
-    (void)data;
-    enum { DRAWS = 64 };
     rpn_table *table = machine_table(t);
     folded_batch b = {.batch.job = t->job};
     attempt a = {.trial = t, .table = table, .row = RPN_EDGE_ROWS};
     bool ok = table;
-    for (size_t i = 0; ok && i < DRAWS * rpn_table_size(table); i++) {
-        a.opcode = rpn_table_at(table, i / DRAWS);
+    for (size_t i = 0; ok && i < draws * rpn_table_size(table); i++) {
+        a.opcode = rpn_table_at(table, i / draws);
         if (a.opcode->kind != RPN_BODY)
             continue;
         ok = write_program(&a);
         for (rpn_token *at = a.program.tokens; ok && at->kind != RPN_TOKEN_OPCODE; at++)
             for (size_t lane = 0; lane < (at->kind == RPN_TOKEN_VECTOR ? RPN_LANES : 1); lane++)
-                at->value[lane] = rpn_draw_value(t);
+                at->value[lane] = draw(t);
         if (ok)
             add_folded(&b, table, &a.program);
     }
     rpn_program_free(&a.program);
     rpn_table_destroy(table);
     return ok && check_folded(t, &b);
+}
+
+bool rpn_check_drawn_values(trial *t, const void *data)
+{
+    (void)data;
+    return check_drawn(t, 64, rpn_draw_value);
+}
+
+bool rpn_check_fine_values(trial *t, const void *data)
+{
+    (void)data;
+    return check_drawn(t, 256, rpn_draw_finely);
 }
 
 /* Random programs ---------------------------------------------------------------------------- */

@@ -40,6 +40,15 @@ float rpn_draw_value(trial *t)
     }
 }
 
+float rpn_draw_finely(trial *t)
+{
+    if (!draw_one_in(t, 4))
+        return rpn_draw_value(t);
+    float whole = draw_one_in(t, 2) ? 0 : (float)draw_whole(t, 0, 5) - 2;
+    float offset = (float)draw_real(t, -1, 1);
+    return whole + ldexpf(offset, -(int)draw_whole(t, 1, 26));
+}
+
 static bool parameter_holds(const kgen_bundle *bundle, const char *name, const char *word)
 {
     const kgen_parameter *p = kgen_bundle_parameter(bundle, name, KGEN_PARAMETER_TEXTS, 1);
