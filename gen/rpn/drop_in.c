@@ -36,6 +36,18 @@ static const kgen_kernel_info kernels[] = {
      .argument_count = COUNT_OF(batch_arguments)},
 };
 
+/* A body sees a scalar of any type in all three lanes, but a slot has zeros after the first. The
+ * standard opcodes only choose such values, so they take and give slots as they are. */
+static bool spreads_scalars(const rpn_opcode *opcode)
+{
+    return opcode->kind == RPN_BODY && !opcode->is_standard;
+}
+
+static ir_value if_vector(ir_builder *b, ir_value tag, ir_value lane, ir_value otherwise)
+{
+    return ir_select(b, ir_convert(b, IR_BOOL, tag), lane, otherwise);
+}
+
 /* A value of any type is a whole slot. Its first three lanes go through the opcode as a vector, and
  * then its tag as a scalar. */
 static void load_operands(job *j, ir_builder *b, const rpn_opcode *opcode, bool tags,
@@ -49,6 +61,12 @@ static void load_operands(job *j, ir_builder *b, const rpn_opcode *opcode, bool 
             const char *source = job_format(j, "in[%zu].%c", i, is_tag ? 'w' : 'x' + lane);
             operands[i].lanes[lane] = ir_input(b, IR_F32, source);
         }
+        if (type != RPN_ANY || tags || !spreads_scalars(opcode))
+            continue;
+        ir_value tag = ir_input(b, IR_F32, job_format(j, "in[%zu].w", i));
+        for (int lane = 1; lane < RPN_LANES; lane++)
+            operands[i].lanes[lane] =
+                if_vector(b, tag, operands[i].lanes[lane], operands[i].lanes[0]);
     }
 }
 
@@ -63,6 +81,9 @@ static size_t build_outputs(job *j, ir_builder *b, const rpn_opcode *opcode, ir_
     size_t count = 0;
     for (size_t i = 0; i < opcode->push_count; i++) {
         rpn_type type = opcode->pushes[i].type;
+        for (int lane = 1; type == RPN_ANY && spreads_scalars(opcode) && lane < RPN_LANES; lane++)
+            results[i].lanes[lane] =
+                if_vector(b, tags[i].lanes[0], results[i].lanes[lane], ir_f32(b, 0));
         int lanes = type == RPN_SCALAR ? 1 : type == RPN_VECTOR ? RPN_LANES : SLOT_LANES;
         for (int lane = 0; lane < lanes; lane++)
             outputs[count++] =

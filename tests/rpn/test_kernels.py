@@ -71,6 +71,25 @@ class Verify(harness.KgenTest):
             said = self.kgen("verify", faulty, "--device", SIMULATOR, status=2).stderr
             self.assertIn("cannot read the opcode table", said)
 
+    def test_the_machine_too_has_a_scalar_of_any_type_in_every_lane(self):
+        self.write(
+            "any.yaml",
+            """family: rpn
+kernels: drop_in
+keep: []
+opcodes:
+  - {name: second, stack: "v:any -- y", body: v.y, examples: ["[1,2,3] -> 2", "7 -> 7"]}
+  - name: higher
+    stack: a:any b:any -- y:any
+    body: "a.z > b.z ? a : b"
+    examples: ["2 1 -> 2", "1 2 -> 2", "[1,2,9] [4,5,6] -> [1,2,9]"]
+""",
+        )
+        results = self.kgen_json("verify", "any.yaml", "--device", SIMULATOR)["results"]
+        statuses = {result["case"]: result["status"] for result in results}
+        for case in "opcode examples", "opcode edge values", "opcode drawn values":
+            self.assertEqual(statuses[case], "pass")
+
     def test_fast_maths_stays_near(self):
         settings = "math=fast", "kernels=[drop_in, compiled]", "programs=opcodes"
         settings += ("keep=[sin, cos, tan, exp, log, pow, tanh, sigmoid]",)
