@@ -144,6 +144,11 @@ class Compiled(RunTest):
         self.refused("sum.yaml first.npy c.csv", "c.csv: error: the table ends after 1 row")
         self.refused("sum.yaml a.csv c.csv", "column 2 of a.csv", "column 1 of c.csv")
 
+    def test_one_column_does_not_stand_for_two_that_differ_in_letter_case(self):
+        self.write("a.csv", "t,T\n1,2\n")
+        self.write("b.csv", "t,y\n3,4\n")
+        self.assertEqual(self.column(self.spec(sum="T + y"), "a.csv", "b.csv"), ["6"])
+
     def test_no_input_is_overwritten(self):
         self.write("a.csv", "theta,sigma\n1,2\n")
         self.write("p.txt", "theta")

@@ -9,18 +9,22 @@ enum { MOST_NAMES_LISTED = 12 };
 
 /* Opening ------------------------------------------------------------------------------------ */
 
-/* Where each column of the first table is in another; NULL unless exactly one fits each. */
+/* Where each column of the first table is in another; NULL unless they pair off. */
 static size_t *find_counterparts(job *j, const table_heading *first, const table_heading *other)
 {
     if (first->count != other->count)
         return NULL;
     name_index index = name_index_create(j, other->names);
     size_t *counterparts = JOB_NEW(j, size_t, first->count);
+    bool *taken = JOB_NEW(j, bool, first->count);
     for (size_t i = 0; i < first->count; i++) {
         size_t found[2] = {i};
         if (strcmp(first->names[i], other->names[i]) != 0 &&
             name_index_find(&index, first->names[i], found) != 1)
             return NULL;
+        if (taken[found[0]])
+            return NULL;
+        taken[found[0]] = true;
         counterparts[i] = found[0];
     }
     return counterparts;
