@@ -77,14 +77,17 @@ kgen_status kgen_htm_detector_save(kgen_htm_detector *detector, uint32_t stream,
     return whole ? KGEN_OK : detector_fail_memory(error);
 }
 
-/* A key with another value says more than one that the state lacks, so it is named first. */
+/* A key with another value says more than one that the state lacks, so it is named first. One that
+ * only the state has is an encoder's, since no other may be left out, but its name is not kept. */
 static const char *differing_key(const kgen_manifest *manifest, const char *marks, size_t count)
 {
     const char *lacking = NULL;
+    size_t own_count = 0;
     for (size_t i = 0; i < manifest->parameter_count; i++) {
         const kgen_parameter *p = &manifest->parameters[i];
         if (!is_own_key(p))
             continue;
+        own_count++;
         key_mark own = mark_of(p), saved = {0};
         for (size_t k = 0; k < count && saved.name != own.name; k++)
             memcpy(&saved, marks + k * sizeof saved, sizeof saved);
@@ -93,7 +96,7 @@ static const char *differing_key(const kgen_manifest *manifest, const char *mark
         if (saved.name != own.name && !lacking)
             lacking = p->name;
     }
-    return lacking;
+    return lacking ? lacking : own_count < count ? "a key under encoders" : NULL;
 }
 
 static kgen_status fail_damaged(kgen_error *error)
