@@ -1,17 +1,11 @@
 /* A stack machine with the ABI of Knowledge3D's modular RPN kernel. The generator defines the
  * MACHINE_ numbers and the lists, and gives each MACHINE_OPCODE its body. */
 #include "prelude/prelude.h"
+#include "rpn/machine_errors.h"
 
 #define MACHINE_STACK_SLOTS 64
 #define MACHINE_STORE_SLOTS 8
 #define MACHINE_GROUP_SIZE 64
-
-#define MACHINE_UNKNOWN_OPCODE 9001
-#define MACHINE_UNDERFLOW 9002
-#define MACHINE_OVERFLOW 9003
-#define MACHINE_WRONG_TYPE 9004
-#define MACHINE_NOT_FINITE 9005
-#define MACHINE_BAD_ARGUMENT 9006
 
 typedef struct {
     uint head, size, error, reserved;

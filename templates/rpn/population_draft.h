@@ -4,14 +4,15 @@
 #ifndef KGEN_RPN_POPULATION_DRAFT_H
 #define KGEN_RPN_POPULATION_DRAFT_H
 
+#include "rpn/machine_errors.h"
 #include "rpn/population_steps.h"
 
-/* The errors of <kgen/rpn.h> and <kgen/rpn_population.h>, which no kernel can include. */
+/* Some of the machine's errors, then those of <kgen/rpn_population.h>. */
 enum {
-    DRAFT_UNKNOWN_OPCODE = 9001,
-    DRAFT_UNDERFLOW = 9002,
-    DRAFT_WRONG_TYPE = 9004,
-    DRAFT_BAD_ARGUMENT = 9006,
+    DRAFT_UNKNOWN_OPCODE = MACHINE_UNKNOWN_OPCODE,
+    DRAFT_UNDERFLOW = MACHINE_UNDERFLOW,
+    DRAFT_WRONG_TYPE = MACHINE_WRONG_TYPE,
+    DRAFT_BAD_ARGUMENT = MACHINE_BAD_ARGUMENT,
     DRAFT_NOT_ONE_SCALAR = 9101,
     DRAFT_NO_SUCH_COLUMN = 9102,
     DRAFT_TOO_FEW_CONSTANTS = 9103,

@@ -1,0 +1,12 @@
+/* The errors of <kgen/rpn.h>, which no kernel can include. */
+#ifndef KGEN_RPN_MACHINE_ERRORS_H
+#define KGEN_RPN_MACHINE_ERRORS_H
+
+#define MACHINE_UNKNOWN_OPCODE 9001
+#define MACHINE_UNDERFLOW 9002
+#define MACHINE_OVERFLOW 9003
+#define MACHINE_WRONG_TYPE 9004
+#define MACHINE_NOT_FINITE 9005
+#define MACHINE_BAD_ARGUMENT 9006
+
+#endif
