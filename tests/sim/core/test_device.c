@@ -65,7 +65,7 @@ static void closing_a_handle_closes_what_it_owns(void **state)
         sim_handle_open(&device, SIM_HANDLE_CONTEXT, NULL, &destroyed, count_destruction);
     void *module =
         sim_handle_open(&device, SIM_HANDLE_MODULE, context, &destroyed, count_destruction);
-    void *other = sim_stream_open(&device, NULL, 0);
+    void *other = sim_stream_open(&device, NULL);
     void *function =
         sim_handle_open(&device, SIM_HANDLE_FUNCTION, module, &destroyed, count_destruction);
     assert_null(sim_handle_object(&device, SIM_HANDLE_EVENT, module));

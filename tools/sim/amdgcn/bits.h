@@ -2,16 +2,11 @@
 #ifndef KGEN_SIM_AMDGCN_BITS_H
 #define KGEN_SIM_AMDGCN_BITS_H
 
-#include "tools/sim/core/lanes.h"
+#include "tools/sim/core/bits.h"
 
 #include <sys/param.h> /* MIN and MAX */
 
 #define AMD_CLAMP(x, least, most) MIN(MAX(x, least), most)
-
-SIM_INLINE uint64_t low_bits(unsigned count)
-{
-    return sim_first_lanes(count);
-}
 
 /* The lowest `width` bits, as a signed number. */
 SIM_INLINE int64_t sign_extend(uint64_t value, unsigned width)
@@ -39,14 +34,6 @@ SIM_INLINE int32_t leading_signs(int64_t value, int width)
 SIM_INLINE uint32_t count_ones(uint64_t value)
 {
     return __builtin_popcountll(value);
-}
-
-SIM_INLINE uint64_t reverse_bits(uint64_t value)
-{
-    value = (value & 0x5555555555555555) << 1 | (value >> 1 & 0x5555555555555555);
-    value = (value & 0x3333333333333333) << 2 | (value >> 2 & 0x3333333333333333);
-    value = (value & 0x0f0f0f0f0f0f0f0f) << 4 | (value >> 4 & 0x0f0f0f0f0f0f0f0f);
-    return __builtin_bswap64(value);
 }
 
 /* The low word of a sum or difference. The carry, or borrow, is whether there is more. */

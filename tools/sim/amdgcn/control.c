@@ -14,7 +14,7 @@ typedef struct {
     bool if_set;
 } control_row;
 
-enum { INDEX_MODE_IN_ENCODING = 8, INDEX_MODE_IN_M0 = 12 };
+enum { INDEX_MODE_IN_ENCODING = 8 };
 
 static sim_wave_status go_to(amd_wave *w, uint64_t address)
 {
@@ -79,7 +79,7 @@ static sim_wave_status barrier(amd_wave *w, const amd_instruction *in)
 static sim_wave_status start_indexing(amd_wave *w, const amd_instruction *in)
 {
     uint32_t mode = (uint32_t)in->immediate[0] >> INDEX_MODE_IN_ENCODING & 0xf;
-    w->scalars[AMD_M0] = (amd_scalar(w, &in->source[0][0]) & 0xff) | mode << INDEX_MODE_IN_M0;
+    w->scalars[AMD_M0] = (amd_scalar(w, &in->source[0][0]) & 0xff) | mode << AMD_INDEX_MODE_IN_M0;
     w->unwritten[AMD_M0] = 0;
     w->indexing = true;
     return amd_status(amd_require_scalar(w, &in->source[0][0], "an index into registers"));

@@ -2,7 +2,7 @@
  * the loop that runs it. */
 #include "tools/sim/amdgcn/wave.h"
 
-enum { ITEM_ID_BITS = 10, INDEX_BITS = 8, INDEX_MODE_SHIFT = 12 };
+enum { ITEM_ID_BITS = 10, INDEX_BITS = 8 };
 
 static unsigned accumulator_count(const hsaco_descriptor *d)
 {
@@ -131,7 +131,7 @@ static sim_wave_status step_indexed(amd_wave *w, const amd_instruction *in)
     moved.footprint[1] = UINT64_MAX;
     for (unsigned i = 0; i < 4; i++) {
         amd_operand *o = i < 3 ? &moved.source[0][i] : &moved.target[0];
-        if (!(m0 >> (INDEX_MODE_SHIFT + i) & 1) || o->first < AMD_VECTOR)
+        if (!(m0 >> (AMD_INDEX_MODE_IN_M0 + i) & 1) || o->first < AMD_VECTOR)
             continue;
         o->first += m0 & ((1u << INDEX_BITS) - 1);
         if (o->first + o->words <= AMD_VECTOR + w->vector_count)

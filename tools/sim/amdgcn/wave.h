@@ -17,7 +17,7 @@
 
 typedef uint32_t amd_words[AMD_LANES];
 
-enum { AMD_QUEUE_LENGTH = 64, AMD_PROBES = 4 };
+enum { AMD_QUEUE_LENGTH = 64, AMD_PROBES = 4, AMD_INDEX_MODE_IN_M0 = 12 };
 
 /* Accesses that no s_waitcnt has covered yet, by the registers that they load. */
 typedef struct {

@@ -124,23 +124,18 @@ const char *sim_refusal_text(const sim_device *device, int code, const char *oth
     return code != 0 && code == device->refusal_code ? device->refusal : otherwise;
 }
 
-static void *open_copy(sim_device *device, sim_handle_kind kind, const void *owner,
-                       const void *object, size_t size)
+void *sim_stream_open(sim_device *device, const void *owner)
 {
-    void *copy = malloc(size);
-    return copy ? sim_handle_open(device, kind, owner, memcpy(copy, object, size), free) : NULL;
-}
-
-void *sim_stream_open(sim_device *device, const void *owner, unsigned flags)
-{
-    sim_stream stream = {.flags = flags};
-    return open_copy(device, SIM_HANDLE_STREAM, owner, &stream, sizeof stream);
+    return sim_handle_open(device, SIM_HANDLE_STREAM, owner, device, NULL);
 }
 
 void *sim_event_open(sim_device *device, const void *owner, bool timed)
 {
-    sim_event event = {.timed = timed};
-    return open_copy(device, SIM_HANDLE_EVENT, owner, &event, sizeof event);
+    sim_event *event = malloc(sizeof *event);
+    if (!event)
+        return NULL;
+    *event = (sim_event){.timed = timed};
+    return sim_handle_open(device, SIM_HANDLE_EVENT, owner, event, free);
 }
 
 void sim_event_record(sim_event *event)

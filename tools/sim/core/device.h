@@ -67,16 +67,12 @@ void sim_handle_close_owned(sim_device *device, const void *owner);
 const void *sim_handle_owner(const sim_device *device, const void *handle);
 
 typedef struct {
-    unsigned flags; /* the API's own */
-} sim_stream;
-
-typedef struct {
     bool timed, recorded;
     double milliseconds; /* on the host's clock */
 } sim_event;
 
-/* Each returns a handle to one of the above, or NULL. */
-void *sim_stream_open(sim_device *device, const void *owner, unsigned flags);
+/* Each returns a handle, or NULL. A stream has no state, so its object is the device. */
+void *sim_stream_open(sim_device *device, const void *owner);
 void *sim_event_open(sim_device *device, const void *owner, bool timed);
 
 void sim_event_record(sim_event *event);

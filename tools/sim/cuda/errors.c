@@ -5,7 +5,8 @@
 
 sim_device simulated = SIM_DEVICE_INITIALIZER;
 
-unsigned sticky_error(void)
+/* The code of the kernel failure that stays for the rest of the process, or 0. */
+static unsigned sticky_error(void)
 {
     /* Faults that hardware would not notice count as the kernel failing. */
     static const int codes[SIM_FAULT_KINDS] = {

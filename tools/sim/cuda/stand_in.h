@@ -45,9 +45,6 @@ unsigned refuse_null(void);
 bool is_initialised(void);
 unsigned check_device(CUdevice device);
 
-/* The code of the kernel failure that stays for the rest of the process, or 0. */
-unsigned sticky_error(void);
-
 CUcontext current_context(void);
 unsigned check_current_context(void);
 

@@ -30,7 +30,7 @@ static unsigned create_stream(CUstream *stream, unsigned flags)
     if (!stream || flags > CU_STREAM_NON_BLOCKING)
         return REFUSE(CUDA_ERROR_INVALID_VALUE,
                       "the stream's pointer is NULL, or its flags are unknown");
-    *stream = sim_stream_open(&simulated, current_context(), flags);
+    *stream = sim_stream_open(&simulated, current_context());
     return *stream ? 0 : CUDA_ERROR_OUT_OF_MEMORY;
 }
 

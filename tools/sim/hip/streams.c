@@ -27,7 +27,7 @@ unsigned hipStreamCreateWithFlags(hipStream_t *stream, unsigned flags)
     HIP_REQUIRE(stream);
     if (flags & ~hipStreamNonBlocking)
         return hip_refuse(hipErrorInvalidValue, "0x%x are not the flags of a stream", flags);
-    return hip_deliver(sim_stream_open(&hip_device, NULL, flags), stream);
+    return hip_deliver(sim_stream_open(&hip_device, NULL), stream);
 }
 
 unsigned hipStreamCreate(hipStream_t *stream)

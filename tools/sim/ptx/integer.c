@@ -1,4 +1,5 @@
 /* Integer arithmetic, logic, comparisons and moves. */
+#include "tools/sim/core/bits.h"
 #include "tools/sim/ptx/warp.h"
 
 __extension__ typedef __int128 int128;
@@ -144,25 +145,12 @@ WORDS(funnel_left_clamped, FUNNEL << LESSER(c, 32) >> 32)
 WORDS(funnel_right_wrapped, FUNNEL >> c % 32)
 WORDS(funnel_right_clamped, FUNNEL >> LESSER(c, 32))
 
-SIM_INLINE uint64_t low_bits(unsigned count)
-{
-    return count < 64 ? (UINT64_C(1) << count) - 1 : UINT64_MAX;
-}
-
 SIM_INLINE unsigned significant_bits(uint64_t value)
 {
     return value ? 64 - (unsigned)__builtin_clzll(value) : 0;
 }
 
-SIM_INLINE uint64_t reversed(uint64_t value)
-{
-    value = (value & 0x5555555555555555) << 1 | (value >> 1 & 0x5555555555555555);
-    value = (value & 0x3333333333333333) << 2 | (value >> 2 & 0x3333333333333333);
-    value = (value & 0x0F0F0F0F0F0F0F0F) << 4 | (value >> 4 & 0x0F0F0F0F0F0F0F0F);
-    return __builtin_bswap64(value);
-}
-
-EACH_WIDTH(reverse, reversed(a) >> (64 - BITS_OF(a)))
+EACH_WIDTH(reverse, reverse_bits(a) >> (64 - BITS_OF(a)))
 WORDS(count_ones_32, __builtin_popcount(a))
 WORDS(leading_zeros_32, 32 - significant_bits(a))
 PTX_COMPUTE(count_ones_64, uint32_t, uint64_t, uint64_t, __builtin_popcountll(a))

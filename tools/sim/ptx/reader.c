@@ -173,7 +173,8 @@ const ptx_type *ptx_take_type(ptx_reader *r)
     return type;
 }
 
-ptx_space ptx_space_at(const ptx_reader *r)
+/* PTX_GENERIC unless the next token is the directive of a state space. */
+static ptx_space space_at(const ptx_reader *r)
 {
     return *r->token.text == '.' ? ptx_find_space(r->token.text + 1, (size_t)r->token.length - 1)
                                  : PTX_GENERIC;
@@ -189,7 +190,7 @@ static uint32_t take_alignment(ptx_reader *r)
 
 ptx_symbol ptx_take_variable(ptx_reader *r)
 {
-    ptx_symbol variable = {.kind = PTX_VARIABLE, .space = ptx_space_at(r)};
+    ptx_symbol variable = {.kind = PTX_VARIABLE, .space = space_at(r)};
     if (variable.space == PTX_GENERIC)
         ptx_refuse_token(r, "a declaration");
     ptx_take(r);
@@ -201,7 +202,7 @@ ptx_symbol ptx_take_variable(ptx_reader *r)
     if (variable.alignment < variable.size)
         variable.alignment = (uint32_t)variable.size;
     if (ptx_accept(r, ".ptr")) { /* what follows is about the memory that it points to */
-        if (ptx_space_at(r) != PTX_GENERIC)
+        if (space_at(r) != PTX_GENERIC)
             ptx_take(r);
         take_alignment(r);
     }

@@ -80,9 +80,6 @@ int ptx_compare_tokens(const ptx_token *a, const ptx_token *b);
 
 const ptx_type *ptx_take_type(ptx_reader *r);
 
-/* PTX_GENERIC unless the next token is the directive of a state space. */
-ptx_space ptx_space_at(const ptx_reader *r);
-
 /* From the state space up to, and without, the initial value. */
 ptx_symbol ptx_take_variable(ptx_reader *r);
 
