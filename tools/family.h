@@ -8,6 +8,7 @@
 
 #include <jansson.h>
 #include <kgen/kgen.h>
+#include <string.h>
 
 /* A bundle, with the command's settings among its parameters, loaded on a device. */
 typedef struct {
@@ -16,6 +17,18 @@ typedef struct {
     kgen_stream *stream;
     kgen_program *program;
 } workbench;
+
+/* For keys of the bundle's own family, which it therefore has. */
+static inline int64_t workbench_integer(const workbench *bench, const char *key)
+{
+    return kgen_bundle_parameter(bench->bundle, key, KGEN_PARAMETER_INTEGERS, 1)->integers[0];
+}
+
+static inline bool workbench_has_choice(const workbench *bench, const char *key, const char *choice)
+{
+    const kgen_parameter *p = kgen_bundle_parameter(bench->bundle, key, KGEN_PARAMETER_TEXTS, 1);
+    return strcmp(p->texts[0], choice) == 0;
+}
 
 /* The preset with other settings. */
 typedef struct {

@@ -6,7 +6,7 @@
 #include "tools/rpn/run_inputs.h"
 
 #include <math.h>
-#include <string.h>
+#include <sys/param.h>
 
 enum {
     PERIOD = 32749, /* a prime, so that no error in an index passes for a whole number of them */
@@ -24,22 +24,6 @@ typedef struct {
     float *expected; /* one period of each output */
 } timed_table;
 
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
-static const kgen_parameter *parameter(const workbench *bench, const char *name,
-                                       kgen_parameter_type type)
-{
-    return kgen_bundle_parameter(bench->bundle, name, type, 1);
-}
-
-static bool has_text(const workbench *bench, const char *name, const char *text)
-{
-    return strcmp(parameter(bench, name, KGEN_PARAMETER_TEXTS)->texts[0], text) == 0;
-}
-
 static kgen_status fill_column(const timed_table *t, size_t column, const float *values,
                                kgen_error *error)
 {
@@ -49,14 +33,14 @@ static kgen_status fill_column(const timed_table *t, size_t column, const float 
     kgen_status status = kgen_buffer_write(stream, t->inputs, start, values, done, error);
     for (; !status && done < bytes; done *= 2)
         status = kgen_buffer_copy(stream, t->inputs, start + done, t->inputs, start,
-                                  smaller(done, bytes - done), error);
+                                  MIN(done, bytes - done), error);
     return status;
 }
 
 static bool set_up(job *j, timed_table *t)
 {
     size_t count = t->columns.input_count, bytes = t->stride * sizeof(float);
-    uint64_t seed = (uint64_t)parameter(t->bench, "seed", KGEN_PARAMETER_INTEGERS)->integers[0];
+    uint64_t seed = (uint64_t)workbench_integer(t->bench, "seed");
     float *values = JOB_NEW(j, float, count * t->period);
     kgen_error error;
     bool ok = !kgen_buffer_create(t->bench->device, count * bytes, &t->inputs, &error) &&
@@ -94,10 +78,10 @@ static size_t count_off(const float *found, const float *expected, size_t count,
 
 static bool check_column(job *j, const timed_table *t, size_t column, float *found)
 {
-    bool fast = has_text(t->bench, "math", "fast");
+    bool fast = workbench_has_choice(t->bench, "math", "fast");
     size_t off = 0;
     for (size_t first = 0; first < t->rows; first += PERIODS_READ * t->period) {
-        size_t count = smaller(PERIODS_READ * t->period, t->rows - first);
+        size_t count = MIN(PERIODS_READ * t->period, t->rows - first);
         kgen_error error;
         if (kgen_buffer_read(t->bench->stream, t->outputs,
                              (column * t->stride + first) * sizeof(float), found,
@@ -106,7 +90,7 @@ static bool check_column(job *j, const timed_table *t, size_t column, float *fou
             return fail_runtime(j, &error);
         for (size_t at = 0; at < count; at += t->period)
             off += count_off(found + at, t->expected + column * t->period,
-                             smaller(t->period, count - at), fast);
+                             MIN(t->period, count - at), fast);
     }
     return (double)off <= (fast ? FAST_SHARE_OFF * (double)t->rows : 0) ||
            fail_run(j, "%s differs from the host's result on %zu of %zu rows",
@@ -128,9 +112,9 @@ static bool time_and_check(job *j, timed_table *t, double *seconds)
 static bool measure_compiled(job *j, const workbench *bench, double copy_bytes_per_second,
                              measurement *m)
 {
-    size_t rows = (size_t)parameter(bench, "rows", KGEN_PARAMETER_INTEGERS)->integers[0];
+    size_t rows = (size_t)workbench_integer(bench, "rows");
     timed_table t = {bench, .rows = rows, .stride = (rows + 3) / 4 * 4,
-                     .period = smaller(PERIOD, rows)};
+                     .period = MIN(PERIOD, rows)};
     kgen_error error;
     if (kgen_rpn_describe(bench->bundle, &t.columns, &error) != KGEN_OK)
         return fail_runtime(j, &error);
@@ -154,7 +138,7 @@ static bool measure_compiled(job *j, const workbench *bench, double copy_bytes_p
 
 static bool measure(job *j, const workbench *bench, double copy_bytes_per_second, measurement *m)
 {
-    bool compiled = has_text(bench, "population.bench", "none");
+    bool compiled = workbench_has_choice(bench, "population.bench", "none");
     return (compiled ? measure_compiled : population_measure)(j, bench, copy_bytes_per_second, m);
 }
 

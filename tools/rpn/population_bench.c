@@ -2,7 +2,6 @@
 #include "tools/rpn/population.h"
 #include "tools/rpn/population_sample.h"
 
-#include <string.h>
 #include <sys/param.h>
 
 enum { MOST_CHECKED = 1000, MOST_CHECKED_GRADIENTS = 100 };
@@ -95,33 +94,19 @@ static bool time_and_check(const workbench *bench, workload *w, bool on_host, bo
     return ok;
 }
 
-static const kgen_parameter *key(const workbench *bench, const char *name, kgen_parameter_type type)
-{
-    return kgen_bundle_parameter(bench->bundle, name, type, 1);
-}
-
-static size_t count_key(const workbench *bench, const char *name)
-{
-    return (size_t)key(bench, name, KGEN_PARAMETER_INTEGERS)->integers[0];
-}
-
-static bool key_is(const workbench *bench, const char *name, const char *choice)
-{
-    return strcmp(key(bench, name, KGEN_PARAMETER_TEXTS)->texts[0], choice) == 0;
-}
-
 static bool measure(job *j, const workbench *bench, size_t rows, size_t count,
                     double copy_bytes_per_second, measurement *m)
 {
     workload w = {.sample = {.job = j,
-                             .seed = count_key(bench, "seed"),
+                             .seed = workbench_integer(bench, "seed"),
                              .rows = rows,
                              .room = count,
-                             .width = count_key(bench, "population.nodes")}};
+                             .width = workbench_integer(bench, "population.nodes")}};
     sample *s = &w.sample;
-    double sine_share = key(bench, "population.sines", KGEN_PARAMETER_REALS)->reals[0];
-    bool on_host = key_is(bench, "population.bench", "host");
-    bool with_gradients = key_is(bench, "population.gradients", "true");
+    double sine_share =
+        kgen_bundle_parameter(bench->bundle, "population.sines", KGEN_PARAMETER_REALS, 1)->reals[0];
+    bool on_host = workbench_has_choice(bench, "population.bench", "host");
+    bool with_gradients = workbench_has_choice(bench, "population.gradients", "true");
     double seconds = 0, score_seconds = 0;
     bool ok = sample_open(s, bench->bundle) && sample_put_workload(s, sine_share) &&
               time_and_check(bench, &w, on_host, with_gradients, &seconds, &score_seconds);
@@ -148,16 +133,17 @@ static bool measure(job *j, const workbench *bench, size_t rows, size_t count,
 bool population_measure(job *j, const workbench *bench, double copy_bytes_per_second,
                         measurement *m)
 {
-    return measure(j, bench, count_key(bench, "rows"), count_key(bench, "population.count"),
-                   copy_bytes_per_second, m);
+    return measure(j, bench, workbench_integer(bench, "rows"),
+                   workbench_integer(bench, "population.count"), copy_bytes_per_second, m);
 }
 
 bool population_tune(job *j, const workbench *bench, double copy_bytes_per_second, measurement *m)
 {
-    if (!key_is(bench, "population.bench", "none"))
+    if (!workbench_has_choice(bench, "population.bench", "none"))
         return population_measure(j, bench, copy_bytes_per_second, m);
     bool on_cpu = kgen_device_describe(bench->device)->device_class == KGEN_CLASS_CPU;
-    size_t rows = count_key(bench, "rows"), count = count_key(bench, "population.count");
+    size_t rows = workbench_integer(bench, "rows"),
+           count = workbench_integer(bench, "population.count");
     return measure(j, bench, MIN(rows, 4096), MIN(count, on_cpu ? 500 : 10000),
                    copy_bytes_per_second, m);
 }

@@ -45,13 +45,13 @@ static bool time_and_check(job *j, const workbench *bench, const sentences *s, c
 static bool measure(job *j, const workbench *bench, double copy_bytes_per_second, measurement *m)
 {
     sample_shape shape = {.sentence_count =
-                              sections_integer(bench, "sample.words") / SENTENCE_WORDS,
+                              workbench_integer(bench, "sample.words") / SENTENCE_WORDS,
                           .least_words = SENTENCE_WORDS,
                           .most_words = SENTENCE_WORDS,
-                          .vocabulary = sections_integer(bench, "sample.vocabulary"),
+                          .vocabulary = workbench_integer(bench, "sample.vocabulary"),
                           .zipf = true,
                           .reach = REACH,
-                          .seed = sections_integer(bench, "sample.seed")};
+                          .seed = workbench_integer(bench, "sample.seed")};
     sentences s = sample_sentences(j, &shape);
     counting c = {.batch = sentences_batch(&s)};
     size_t input_bytes = 0;

@@ -1,7 +1,5 @@
 #include "tools/sections/drop_in.h"
 
-#include "tools/sections/sections.h"
-
 #include <stdlib.h>
 
 enum { GROUP_ITEMS = 256 };
@@ -174,8 +172,8 @@ static bool judge(trial *t, const oracle *o, uint32_t times, row *found, size_t 
 static bool run(trial *t, host *h, const sentences *s, const oracle *o, uint32_t times,
                 uint32_t flags)
 {
-    size_t capacity = (size_t)sections_integer(t->bench, "drop_in.sections");
-    size_t slots = (size_t)sections_integer(t->bench, "drop_in.slots");
+    size_t capacity = (size_t)workbench_integer(t->bench, "drop_in.sections");
+    size_t slots = (size_t)workbench_integer(t->bench, "drop_in.slots");
     size_t room = capacity < slots ? capacity : slots;
     uint32_t count = (uint32_t)(o->distinct < room ? o->distinct : room);
     uint32_t total_due = count | flags | (count < o->distinct ? DROP_IN_COUNTS_LOST : 0);

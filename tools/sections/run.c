@@ -12,17 +12,6 @@
 
 enum { PREVIEW_ROWS = 10 };
 
-int64_t sections_integer(const workbench *bench, const char *key)
-{
-    return kgen_bundle_parameter(bench->bundle, key, KGEN_PARAMETER_INTEGERS, 1)->integers[0];
-}
-
-static bool is_set_to(const workbench *bench, const char *key, const char *choice)
-{
-    return strcmp(kgen_bundle_parameter(bench->bundle, key, KGEN_PARAMETER_TEXTS, 1)->texts[0],
-                  choice) == 0;
-}
-
 static bool refuse_no_input(job *j, const char *state)
 {
     fail_input(j, (location){.file = state}, "there is %sno treebank to count",
@@ -114,7 +103,7 @@ static void report(job *j, run_request *request, const corpus *c, const tally *t
 static bool write_results(job *j, const workbench *bench, run_request *request, const corpus *c,
                           const tally *t)
 {
-    uint64_t least_count = (uint64_t)sections_integer(bench, "min_count");
+    uint64_t least_count = (uint64_t)workbench_integer(bench, "min_count");
     size_t rows = 0;
     while (rows < t->section_count && t->sections[rows].count >= least_count)
         rows++;
@@ -131,8 +120,10 @@ static bool write_results(job *j, const workbench *bench, run_request *request, 
 
 static bool run(job *j, const workbench *bench, run_request *request)
 {
-    kgen_sections_config config = {.max_device_bytes = sections_integer(bench, "max_device_bytes")};
-    word_rules rules = {is_set_to(bench, "word", "lemma"), is_set_to(bench, "case", "lower")};
+    kgen_sections_config config = {.max_device_bytes =
+                                       workbench_integer(bench, "max_device_bytes")};
+    word_rules rules = {workbench_has_choice(bench, "word", "lemma"),
+                        workbench_has_choice(bench, "case", "lower")};
     kgen_sections *counter;
     kgen_error error;
     if (kgen_sections_create(bench->stream, bench->program, &config, &counter, &error) != KGEN_OK)
@@ -140,7 +131,7 @@ static bool run(job *j, const workbench *bench, run_request *request)
     corpus c;
     tally t = {0};
     bool ok =
-        corpus_open(j, rules, (uint32_t)sections_integer(bench, "batch_words"), counter, &c) &&
+        corpus_open(j, rules, (uint32_t)workbench_integer(bench, "batch_words"), counter, &c) &&
         count(j, request, &c) && tally_take(j, counter, &c.vocabulary, &t) &&
         write_results(j, bench, request, &c, &t);
     free(t.sections);

@@ -9,7 +9,4 @@ extern const family sections_family;
 extern const verify_suite sections_verify_suite;
 extern const bench_suite sections_bench_suite;
 
-/* The bundle is one of this family, so it has the key. */
-int64_t sections_integer(const workbench *bench, const char *key);
-
 #endif

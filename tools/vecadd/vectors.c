@@ -12,16 +12,11 @@ static float seeded_operand(uint64_t seed, int vector, uint64_t position)
     return 100 * seeded_uniform(2 * seed + vector, position);
 }
 
-static int64_t integer_parameter(const workbench *bench, const char *name)
-{
-    return kgen_bundle_parameter(bench->bundle, name, KGEN_PARAMETER_INTEGERS, 1)->integers[0];
-}
-
 vectors vectors_of_bundle(const workbench *bench)
 {
     return (vectors){.bench = bench,
-                     .count = integer_parameter(bench, "count"),
-                     .seed = integer_parameter(bench, "seed"),
+                     .count = workbench_integer(bench, "count"),
+                     .seed = workbench_integer(bench, "seed"),
                      .operand = seeded_operand};
 }
 
