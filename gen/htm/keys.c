@@ -162,7 +162,7 @@ static const spec_key keys[] = {
     {"schedule.kind", KEY_CHOICE, .fallback = "auto", .choices = schedule_kinds,
      .help = "a work-group for each stream, or each stream fused across groups"},
     COMPILED("schedule.group_items", WHOLE, "0", 0, 1024,
-             "work-items for each stream on a GPU; 0 picks them by the number of streams"),
+             "work-items for each stream on a GPU; 0 suits them to the device"),
     {"bench.rows", KEY_INTEGER, .fallback = "1000", .least = 1, .most = 1000000,
      .help = "the rows of each stream that `kgen bench` times"},
     {"bench.streams", KEY_INTEGER, .fallback = "1", .least = 1, .most = 1000000,
