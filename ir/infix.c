@@ -174,7 +174,7 @@ static bool check_function(evaluator *e, ir_token name)
     if (find_function(name) || find_callee(e, name, &(size_t){0}))
         return true;
     if (find_values(e, name, ir_token_is_in_any_case, &(ir_value){IR_NONE}))
-        return ir_refuse_product(&e->reading, name, ir_scan(name.start + name.length));
+        return ir_refuse_product(&e->reading, name, ir_token_after(name));
     ir_refuse(&e->reading, name.start, "the functions are:", "unknown function '%s'",
               ir_quote(name).text);
     for (size_t i = 0; i < COUNT(functions); i++)

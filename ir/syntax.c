@@ -153,7 +153,7 @@ static bool fail_unexpected(parser *p, const char *opener)
 static ir_token advance(parser *p)
 {
     p->previous = p->token;
-    p->token = ir_scan(p->token.start + p->token.length);
+    p->token = ir_token_after(p->token);
     return p->previous;
 }
 

@@ -124,6 +124,11 @@ ir_token ir_scan(const char *text)
     return length ? (ir_token){TOKEN_SYMBOL, text, length, NULL} : scan_stray(text);
 }
 
+ir_token ir_token_after(ir_token token)
+{
+    return ir_scan(token.start + token.length);
+}
+
 bool ir_token_is(ir_token token, const char *spelling)
 {
     return (token.length == 0 || *token.start == *spelling) &&

@@ -16,6 +16,7 @@ typedef struct {
 
 /* The first token of the text, after any blanks. */
 ir_token ir_scan(const char *text);
+ir_token ir_token_after(ir_token token);
 
 bool ir_token_is(ir_token token, const char *spelling);
 bool ir_token_is_in_any_case(ir_token token, const char *spelling);

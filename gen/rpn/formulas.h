@@ -5,9 +5,6 @@
 #include "gen/rpn/texts.h"
 #include "ir/opcodes/program.h"
 
-/* A text that begins so is RPN. No infix formula can. */
-#define RPN_MARK "rpn:"
-
 enum { NO_INPUT = -1, RPN_COMPILED_GROUP_SIZE = 128 };
 
 typedef struct {

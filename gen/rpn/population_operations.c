@@ -23,11 +23,6 @@ static bool is_narrow(const rpn_opcode *opcode)
            opcode->pop_count <= 2;
 }
 
-static size_t width_of(rpn_type type)
-{
-    return type == RPN_VECTOR ? RPN_LANES : 1;
-}
-
 static const char *slot_text(job *j, const char *array, size_t index)
 {
     return job_format(j, "%s[%zu * POPULATION_BLOCK]", array, index);
@@ -44,7 +39,7 @@ static bool apply(job *j, const population_operation *operation, const char *con
     rpn_value operands[RPN_MOST_OPERANDS], results[RPN_MOST_OPERANDS];
     for (size_t i = 0; i < opcode->pop_count; i++) {
         operands[i].type = opcode->pops[i].type == RPN_ANY ? operation->any : opcode->pops[i].type;
-        for (size_t lane = 0; lane < width_of(operands[i].type); lane++, a->input_count++) {
+        for (size_t lane = 0; lane < rpn_lane_count(operands[i].type); lane++, a->input_count++) {
             const char *source = is_narrow(opcode) && i < 2 ? narrow_inputs[i]
                                                             : slot_text(j, "slots", a->input_count);
             a->inputs[a->input_count] = operands[i].lanes[lane] = ir_input(a->b, IR_F32, source);
@@ -52,7 +47,7 @@ static bool apply(job *j, const population_operation *operation, const char *con
     }
     a->failed = rpn_apply(a->b, opcode, operands, results);
     for (size_t i = 0; a->failed && i < opcode->push_count; i++)
-        for (size_t lane = 0; lane < width_of(results[i].type); lane++)
+        for (size_t lane = 0; lane < rpn_lane_count(results[i].type); lane++)
             a->outputs[a->output_count++] = results[i].lanes[lane];
     return a->failed || fail_run(j, "opcode %s: %s", opcode->entry.name, ir_failure(a->b));
 }

@@ -139,20 +139,15 @@ static ir_value read_formula(body_reader *r, const char *start, const char *end,
 
 /* Statements --------------------------------------------------------------------------------- */
 
-static ir_token after(ir_token token)
-{
-    return ir_scan(token.start + token.length);
-}
-
 static bool begins_statement(ir_token token)
 {
-    return token.kind == TOKEN_NAME && ir_token_is(after(token), "=");
+    return token.kind == TOKEN_NAME && ir_token_is(ir_token_after(token), "=");
 }
 
 /* A name that is read in `text` counts as read at `place`, or if that is NULL where it stands. */
 static bool note_reads(body_reader *r, const char *text, const char *place)
 {
-    for (ir_token token = ir_scan(text); token.kind != TOKEN_END; token = after(token)) {
+    for (ir_token token = ir_scan(text); token.kind != TOKEN_END; token = ir_token_after(token)) {
         uint32_t index = (uint32_t)rpn_names_count(r->read_names);
         if (token.kind != TOKEN_NAME || begins_statement(token))
             continue;
@@ -227,11 +222,11 @@ static bool read_statements(body_reader *r)
     const rpn_opcode *opcode = r->opcode;
     for (ir_token token = ir_scan(r->reading.text); token.kind != TOKEN_END;) {
         const bool is_bare = !begins_statement(token);
-        const ir_token first = is_bare ? token : after(after(token));
+        const ir_token first = is_bare ? token : ir_token_after(ir_token_after(token));
         ir_token end = first;
         while (end.kind != TOKEN_END && !ir_token_is(end, ";") && !begins_statement(end))
-            end = after(end);
-        const ir_token next = ir_token_is(end, ";") ? after(end) : end;
+            end = ir_token_after(end);
+        const ir_token next = ir_token_is(end, ";") ? ir_token_after(end) : end;
         if (is_bare && (opcode->push_count != 1 || next.kind != TOKEN_END))
             return ir_refuse(&r->reading, token.start, "write 'name = formula'",
                              "this formula sets nothing");

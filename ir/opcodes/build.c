@@ -36,11 +36,6 @@ __attribute__((format(printf, 3, 4))) static bool fail(machine *m, const char *r
     return false;
 }
 
-static size_t lane_count(const rpn_value *value)
-{
-    return value->type == RPN_VECTOR ? RPN_LANES : 1;
-}
-
 static bool push(machine *m, rpn_value value)
 {
     if (m->depth == RPN_MOST_DEPTH)
@@ -100,7 +95,7 @@ static bool verify(machine *m)
 {
     ir_builder *b = m->b;
     for (const rpn_value *value = m->stack; value < m->stack + m->depth; value++)
-        for (size_t lane = 0; lane < lane_count(value); lane++) {
+        for (size_t lane = 0; lane < rpn_lane_count(value->type); lane++) {
             const ir_value is_finite =
                 ir_less(b, ir_abs(b, value->lanes[lane]), ir_f32(b, INFINITY));
             m->failed = ir_or(b, m->failed, ir_not(b, is_finite));
@@ -166,7 +161,7 @@ static bool run_token(machine *m, const rpn_token *token)
         return push(m, variable->value);
     }
     rpn_value value = {.type = token->kind == RPN_TOKEN_VECTOR ? RPN_VECTOR : RPN_SCALAR};
-    for (size_t lane = 0; lane < lane_count(&value); lane++)
+    for (size_t lane = 0; lane < rpn_lane_count(value.type); lane++)
         value.lanes[lane] = ir_f32(m->b, token->value[lane]);
     return push(m, value);
 }

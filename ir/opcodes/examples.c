@@ -14,11 +14,6 @@ enum { ROUNDED_DIGITS = 4 };
 static const char form_remedy[] =
     "write the operands, '->' and the results, as in '2 3 -> 5', or '1 0 -> fails'";
 
-static size_t lane_count(rpn_type type)
-{
-    return type == RPN_VECTOR ? RPN_LANES : 1;
-}
-
 static float tolerance_of(const char *text, float value)
 {
     int count = 0;
@@ -50,7 +45,7 @@ static bool read_results(const rpn_program *results, const ir_reading *right, rp
                              RPN_MOST_OPERANDS);
         const size_t i = expected->count++;
         expected->values[i].type = at->kind == RPN_TOKEN_VECTOR ? RPN_VECTOR : RPN_SCALAR;
-        for (size_t lane = 0; lane < lane_count(expected->values[i].type); lane++) {
+        for (size_t lane = 0; lane < rpn_lane_count(expected->values[i].type); lane++) {
             if (at->kind == RPN_TOKEN_VECTOR)
                 text += strcspn(text, "[,") + 1;
             expected->values[i].lanes[lane] = at->value[lane];
@@ -78,7 +73,7 @@ static bool read_sides(const rpn_table *table, const rpn_opcode *opcode, rpn_nam
     const ir_reading right = {arrow + 2, error};
     const ir_token word = ir_scan(right.text);
     example->expected = (rpn_outcome){.failed = ir_token_is_in_any_case(word, "fails") &&
-                                                !ir_scan(word.start + word.length).length};
+                                                !ir_token_after(word).length};
     rpn_program results = {0};
     const bool read = example->expected.failed ||
                       (rpn_parse(table, names, RPN_POSTFIX, right.text, &results, error) &&
@@ -112,7 +107,7 @@ bool rpn_example_holds(const rpn_example *example, const rpn_outcome *outcome)
     bool holds = expected->count == outcome->count;
     for (size_t i = 0; holds && i < expected->count; i++) {
         holds = expected->values[i].type == outcome->values[i].type;
-        for (size_t lane = 0; holds && lane < lane_count(expected->values[i].type); lane++) {
+        for (size_t lane = 0; holds && lane < rpn_lane_count(expected->values[i].type); lane++) {
             const float wanted = expected->values[i].lanes[lane];
             const float found = outcome->values[i].lanes[lane];
             holds = found == wanted || (isnan(found) && isnan(wanted)) ||
@@ -139,7 +134,7 @@ bool rpn_fold(const rpn_table *table, const rpn_program *program, rpn_outcome *o
     }
     for (size_t i = 0; built && i < stack.count; i++) {
         outcome->values[i].type = stack.values[i].type;
-        for (size_t lane = 0; lane < lane_count(stack.values[i].type); lane++) {
+        for (size_t lane = 0; lane < rpn_lane_count(stack.values[i].type); lane++) {
             ir_is_constant(b, stack.values[i].lanes[lane], &known);
             outcome->values[i].lanes[lane] = known.f32;
         }

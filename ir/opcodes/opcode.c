@@ -77,11 +77,6 @@ static bool check_name(const char *name, rpn_table_error *error)
                       "'%s' cannot name an opcode", ir_quote(token).text);
 }
 
-static ir_token next_token(ir_token token)
-{
-    return ir_scan(token.start + token.length);
-}
-
 static const rpn_operand *find_operand(const rpn_operand *operands, size_t count, const char *name)
 {
     for (size_t i = 0; i < count; i++)
@@ -99,8 +94,8 @@ typedef struct {
 
 static bool read_type(effect_reader *r, rpn_type *type)
 {
-    const ir_token word = next_token(r->token);
-    r->token = next_token(word);
+    const ir_token word = ir_token_after(r->token);
+    r->token = ir_token_after(word);
     for (*type = RPN_SCALAR; *type <= RPN_ANY; (*type)++)
         if (ir_token_is_in_any_case(word, type_names[*type]))
             return true;
@@ -141,7 +136,7 @@ static bool read_side(effect_reader *r, rpn_operand *operands, size_t *count)
                              "'%s' stands twice on one side", ir_quote(name).text);
         rpn_operand *operand = &operands[(*count)++];
         *operand = (rpn_operand){text, permutes ? RPN_ANY : RPN_SCALAR, 0};
-        r->token = next_token(name);
+        r->token = ir_token_after(name);
         if ((ir_token_is(r->token, ":") && !read_type(r, &operand->type)) ||
             (has_sources && !find_source(r, operand, name)))
             return false;

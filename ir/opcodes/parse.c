@@ -143,7 +143,7 @@ static bool check_function(parser *p, ir_token name)
                          opcode->entry.name, opcode->entry.stack);
     if (find_constant(name, ir_token_is) ||
         rpn_names_find(p->names, name.start, name.length, &(uint32_t){0}))
-        return ir_refuse_product(&p->reading, name, ir_scan(name.start + name.length));
+        return ir_refuse_product(&p->reading, name, ir_token_after(name));
     ir_refuse(&p->reading, name.start, "with that first letter there are:", "unknown function '%s'",
               ir_quote(name).text);
     char *remedy = p->reading.error->remedy;
@@ -214,7 +214,7 @@ static ir_token scan_signed(const char *text)
 {
     const ir_token first = ir_scan(text);
     const bool has_sign = *first.start == '-' || *first.start == '+';
-    const ir_token rest = has_sign ? ir_scan(end_of(first)) : first;
+    const ir_token rest = has_sign ? ir_token_after(first) : first;
     if (rest.start != first.start + has_sign ||
         !(rest.kind == TOKEN_NUMBER || find_constant(rest, ir_token_is_in_any_case)))
         return (ir_token){TOKEN_STRAY, first.start, first.length, NULL};
@@ -238,7 +238,7 @@ static bool read_vector(parser *p, ir_token *word)
     ir_token last = *word;
     for (int lane = 0; lane < RPN_LANES; lane++) {
         const ir_token number = scan_signed(end_of(last));
-        last = number.kind == TOKEN_STRAY ? number : ir_scan(end_of(number));
+        last = number.kind == TOKEN_STRAY ? number : ir_token_after(number);
         if (number.kind == TOKEN_STRAY || !ir_token_is(last, lane < RPN_LANES - 1 ? "," : "]"))
             return ir_refuse(&p->reading, last.start,
                              "write [1,2,3], or 'x y z vec' to make one from other values",
@@ -264,7 +264,7 @@ static bool read_opcode(parser *p, ir_token word, const rpn_opcode *opcode)
 static bool read_word(parser *p, ir_token *word)
 {
     const ir_token first = *word, number = scan_signed(word->start);
-    for (ir_token next; (next = ir_scan(end_of(*word))).length && next.start == end_of(*word);)
+    for (ir_token next; (next = ir_token_after(*word)).length && next.start == end_of(*word);)
         word->length += next.length;
     const bool is_name = first.kind == TOKEN_NAME && first.length == word->length;
     if (!is_name && number.kind != TOKEN_STRAY && number.length == word->length) {
@@ -290,7 +290,7 @@ static bool read_postfix(parser *p)
     if (strnlen(text, IR_INFIX_MAX_BYTES + 1) > IR_INFIX_MAX_BYTES)
         return ir_refuse(&p->reading, text, "shorten it", "the program is longer than %d bytes",
                          IR_INFIX_MAX_BYTES);
-    for (ir_token word = ir_scan(text); word.kind != TOKEN_END; word = ir_scan(end_of(word)))
+    for (ir_token word = ir_scan(text); word.kind != TOKEN_END; word = ir_token_after(word))
         if (!(*word.start == '[' ? read_vector(p, &word) : read_word(p, &word)))
             return false;
     return true;

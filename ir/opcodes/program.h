@@ -52,6 +52,9 @@ typedef struct {
     size_t count, capacity;
 } rpn_program;
 
+/* A text that begins so is RPN. No infix formula can. */
+#define RPN_MARK "rpn:"
+
 typedef enum { RPN_INFIX, RPN_POSTFIX } rpn_notation;
 
 /* Replaces the program's tokens. Infix operators are the opcodes add, sub, mul, div, mod, pow, neg,

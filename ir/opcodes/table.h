@@ -85,6 +85,11 @@ typedef struct {
     ir_value lanes[RPN_LANES]; /* f32; a scalar has only the first */
 } rpn_value;
 
+static inline size_t rpn_lane_count(rpn_type type)
+{
+    return type == RPN_VECTOR ? RPN_LANES : 1;
+}
+
 /* Builds a body or a permutation on operands of the right types. Returns a bool that holds where
  * the opcode fails, and which is constant if it never does; IR_NONE if the builder has failed. */
 ir_value rpn_apply(ir_builder *b, const rpn_opcode *opcode, const rpn_value *operands,

@@ -85,17 +85,18 @@ static bool is_fused(const kgen_schedule *schedule)
 
 static const kgen_schedule *choose_schedule(const kgen_htm *model, uint32_t streams)
 {
+    enum { AUTO, STREAMS, FUSED };
     static const char *const kinds[] = {"auto", "streams", "fused", NULL};
     const kgen_manifest *manifest = kgen_bundle_manifest(kgen_program_bundle(model->program));
     const kgen_device_info *device = kgen_device_describe(kgen_program_device(model->program));
     double kind =
         htm_parameter(manifest->parameters, manifest->parameter_count, "schedule.kind", kinds);
     const kgen_schedule *tuned = kgen_program_tuned(model->program, streams);
-    bool may_fuse = kind == 2 || (kind == 0 && device->driver != KGEN_DRIVER_OPENCL);
-    if (tuned && (is_fused(tuned) ? may_fuse : kind != 2))
+    bool may_fuse = kind == FUSED || (kind == AUTO && device->driver != KGEN_DRIVER_OPENCL);
+    if (tuned && (is_fused(tuned) ? may_fuse : kind != FUSED))
         return tuned;
     bool fused =
-        kind == 2 || (may_fuse && streams == 1 && model->shape.columns >= FUSED_LEAST_COLUMNS);
+        kind == FUSED || (may_fuse && streams == 1 && model->shape.columns >= FUSED_LEAST_COLUMNS);
     const kgen_schedule *last_resort = kgen_program_schedule(model->program);
     for (size_t k = 0; k < manifest->schedule_count; k++) {
         const kgen_schedule *schedule = &manifest->schedules[k];

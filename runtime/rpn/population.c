@@ -49,7 +49,7 @@ kgen_status kgen_rpn_population_create(kgen_stream *stream, kgen_program *progra
                                        kgen_rpn_population **population, kgen_error *error)
 {
     *population = NULL;
-    RETURN_IF_FAILED(rpn_bundle_check(kgen_program_bundle(program), "population", error));
+    TRY(rpn_bundle_check(kgen_program_bundle(program), "population", error));
     kgen_rpn_population p = {.stream = stream, .program = program, .piece.stream = stream};
     p.schedule = schedule ? schedule : kgen_program_schedule(program);
     size_t rows = schedule_value(p.schedule, "POPULATION_ROWS", POPULATION_BLOCK);
@@ -87,7 +87,7 @@ kgen_status population_launch(const kgen_rpn_population *p, const char *kernel, 
                               kgen_error *error)
 {
     kgen_kernel *found;
-    RETURN_IF_FAILED(kgen_program_kernel(p->program, kernel, p->schedule, &found, error));
+    TRY(kgen_program_kernel(p->program, kernel, p->schedule, &found, error));
     return kgen_launch(p->stream, found, (kgen_grid){.groups = {(uint32_t)groups}}, arguments,
                        argument_count, error);
 }
@@ -114,14 +114,14 @@ static kgen_status upload(kgen_rpn_population *p, population_buffer buffer, cons
 {
     if (size && !is_source(source))
         return kgen_fail(error, KGEN_ERROR_ARGUMENT, "the programs' %s are missing", name);
-    RETURN_IF_FAILED(reserve(p, buffer, parts_in(size, sizeof(uint32_t)), error));
+    TRY(reserve(p, buffer, parts_in(size, sizeof(uint32_t)), error));
     return population_copy_in(p->stream, p->buffers[buffer], 0, source, 0, size, error);
 }
 
 static kgen_status translate(kgen_rpn_population *p, const kgen_rpn_programs *programs,
                              const ragged_layout *layout, kgen_error *error)
 {
-    RETURN_IF_FAILED(check_programs(programs, error));
+    TRY(check_programs(programs, error));
     size_t count = least(programs->count, UINT32_MAX);
     size_t tokens = layout ? layout->token_count : count * programs->tokens_each;
     size_t constants = layout ? layout->constant_count : count * programs->constants_each;
@@ -138,20 +138,18 @@ static kgen_status translate(kgen_rpn_population *p, const kgen_rpn_programs *pr
     groups = least(groups, compute_units(p) * TRANSLATING_GROUPS_PER_UNIT);
     groups = least(groups, parts_in(count, POPULATION_GROUP));
     kgen_rpn_source starts = {.host = layout ? layout->starts : NULL};
-    RETURN_IF_FAILED(
-        upload(p, BUFFER_TOKENS, "tokens", programs->tokens, tokens * sizeof(uint16_t), error));
-    RETURN_IF_FAILED(upload(p, BUFFER_CONSTANTS, "constants", programs->constants,
-                            constants * sizeof(float), error));
-    RETURN_IF_FAILED(upload(p, BUFFER_STARTS, "starts", starts,
-                            layout ? 2 * (count + 1) * sizeof(uint32_t) : 0, error));
-    RETURN_IF_FAILED(reserve(p, BUFFER_WORKSPACE, groups * group_words, error));
-    RETURN_IF_FAILED(reserve(p, BUFFER_STEPS, steps * STEP_WORDS, error));
-    RETURN_IF_FAILED(reserve(p, BUFFER_ENTRIES, count * ENTRY_WORDS, error));
-    RETURN_IF_FAILED(
-        reserve(p, BUFFER_FAULTS, count * sizeof(kgen_rpn_fault) / sizeof(uint32_t), error));
-    RETURN_IF_FAILED(reserve(p, BUFFER_NEEDS, NEEDS_WORDS, error));
-    RETURN_IF_FAILED(kgen_buffer_fill(p->stream, p->buffers[BUFFER_NEEDS], 0, 0,
-                                      NEEDS_WORDS * sizeof(uint32_t), error));
+    TRY(upload(p, BUFFER_TOKENS, "tokens", programs->tokens, tokens * sizeof(uint16_t), error));
+    TRY(upload(p, BUFFER_CONSTANTS, "constants", programs->constants, constants * sizeof(float),
+               error));
+    TRY(upload(p, BUFFER_STARTS, "starts", starts, layout ? 2 * (count + 1) * sizeof(uint32_t) : 0,
+               error));
+    TRY(reserve(p, BUFFER_WORKSPACE, groups * group_words, error));
+    TRY(reserve(p, BUFFER_STEPS, steps * STEP_WORDS, error));
+    TRY(reserve(p, BUFFER_ENTRIES, count * ENTRY_WORDS, error));
+    TRY(reserve(p, BUFFER_FAULTS, count * sizeof(kgen_rpn_fault) / sizeof(uint32_t), error));
+    TRY(reserve(p, BUFFER_NEEDS, NEEDS_WORDS, error));
+    TRY(kgen_buffer_fill(p->stream, p->buffers[BUFFER_NEEDS], 0, 0, NEEDS_WORDS * sizeof(uint32_t),
+                         error));
 
     kgen_argument arguments[] = {pass(p, BUFFER_TOKENS),
                                  pass(p, BUFFER_CONSTANTS),
@@ -176,8 +174,7 @@ kgen_status population_translate(kgen_rpn_population *p, const kgen_rpn_programs
     p->count = p->column_count = p->most_tokens = p->most_constants = 0;
     p->sum = (population_sum){0};
     bool uses_host = layout || programs->tokens.host || programs->constants.host;
-    RETURN_IF_FAILED(
-        population_finish(p->stream, uses_host, translate(p, programs, layout, error), error));
+    TRY(population_finish(p->stream, uses_host, translate(p, programs, layout, error), error));
     p->count = programs->count;
     p->column_count = programs->column_count;
     p->most_tokens = programs->tokens_each;

@@ -2,16 +2,10 @@
 #ifndef KGEN_RUNTIME_RPN_POPULATION_H
 #define KGEN_RUNTIME_RPN_POPULATION_H
 
+#include "runtime/core/try.h"
 #include "templates/rpn/population_sizes.h"
 
 #include <kgen/rpn.h>
-
-#define RETURN_IF_FAILED(call)             \
-    do {                                   \
-        const kgen_status failed = (call); \
-        if (failed != KGEN_OK)             \
-            return failed;                 \
-    } while (0)
 
 static inline size_t least(size_t a, size_t b)
 {

@@ -14,7 +14,7 @@ kgen_status population_reserve(kgen_stream *stream, kgen_buffer **buffer, size_t
     if (*buffer && kgen_buffer_size(*buffer) >= size)
         return KGEN_OK;
     if (*buffer)
-        RETURN_IF_FAILED(kgen_stream_wait(stream, error));
+        TRY(kgen_stream_wait(stream, error));
     kgen_buffer_destroy(*buffer);
     return kgen_buffer_create(kgen_stream_device(stream), size, buffer, error);
 }
@@ -76,10 +76,10 @@ kgen_status data_clear(kgen_rpn_data *data, size_t column_count, size_t room, kg
     data->stride = parts_in(room, POPULATION_BLOCK) * POPULATION_BLOCK;
     size_t size = (column_count + 1) * data->stride * sizeof(float);
     bool is_new = !data->buffer || kgen_buffer_size(data->buffer) < size;
-    RETURN_IF_FAILED(population_reserve(data->stream, &data->buffer, size, error));
+    TRY(population_reserve(data->stream, &data->buffer, size, error));
     /* The rows that pad the last block are run too, and their results dropped. */
     if (is_new)
-        RETURN_IF_FAILED(kgen_buffer_fill(data->stream, data->buffer, 0, 0, size, error));
+        TRY(kgen_buffer_fill(data->stream, data->buffer, 0, 0, size, error));
     data->column_count = column_count;
     return KGEN_OK;
 }
@@ -89,10 +89,10 @@ kgen_status data_append(kgen_rpn_data *data, const kgen_rpn_rows *rows, size_t f
 {
     data->has_target = is_source(rows->target);
     for (size_t c = !data->has_target; c <= data->column_count; c++)
-        RETURN_IF_FAILED(population_copy_in(data->stream, data->buffer,
-                                            (c * data->stride + data->rows) * sizeof(float),
-                                            c ? rows->columns[c - 1] : rows->target,
-                                            first * sizeof(float), count * sizeof(float), error));
+        TRY(population_copy_in(data->stream, data->buffer,
+                               (c * data->stride + data->rows) * sizeof(float),
+                               c ? rows->columns[c - 1] : rows->target, first * sizeof(float),
+                               count * sizeof(float), error));
     data->rows += count;
     return KGEN_OK;
 }
@@ -118,13 +118,13 @@ void kgen_rpn_data_destroy(kgen_rpn_data *data)
 kgen_status kgen_rpn_data_set(kgen_rpn_data *data, const kgen_rpn_rows *rows, kgen_error *error)
 {
     data->rows = 0;
-    RETURN_IF_FAILED(rows_check(rows, error));
+    TRY(rows_check(rows, error));
     if (rows->count > KGEN_RPN_MOST_ROWS)
         return kgen_fail(error, KGEN_ERROR_ARGUMENT,
                          "a table may have %d rows, but this has %zu\n"
                          "give it to kgen_rpn_population_add() in pieces",
                          KGEN_RPN_MOST_ROWS, rows->count);
-    RETURN_IF_FAILED(data_clear(data, rows->column_count, rows->count, error));
+    TRY(data_clear(data, rows->column_count, rows->count, error));
     kgen_status status = data_append(data, rows, 0, rows->count, error);
     return population_finish(data->stream, rows_use_host(rows), status, error);
 }

@@ -39,10 +39,10 @@ static kgen_status run(kgen_rpn_population *p, launch_range range, uint32_t loss
     size_t usual =
         compute_units(p) * (with_gradients ? GRADIENT_WORKSPACE_PER_UNIT : WORKSPACE_PER_UNIT);
     size_t blocks = greatest(needed, least(groups * needed, usual));
-    RETURN_IF_FAILED(reserve(p, BUFFER_WORKSPACE, blocks * POPULATION_BLOCK, error));
+    TRY(reserve(p, BUFFER_WORKSPACE, blocks * POPULATION_BLOCK, error));
     const char *name = with_gradients ? "population_differentiate" : "population_run";
     kgen_kernel *kernel;
-    RETURN_IF_FAILED(kgen_program_kernel(p->program, name, p->schedule, &kernel, error));
+    TRY(kgen_program_kernel(p->program, name, p->schedule, &kernel, error));
     size_t wave = compute_units(p) * greatest(kgen_kernel_describe(kernel)->groups_per_unit, 1);
     kgen_argument arguments[] = {pass(p, BUFFER_ENTRIES),
                                  pass(p, BUFFER_STEPS),
@@ -85,7 +85,7 @@ kgen_status kgen_rpn_population_outputs(kgen_rpn_population *population, const k
                                         kgen_rpn_sink outputs, kgen_error *error)
 {
     kgen_rpn_population *p = population;
-    RETURN_IF_FAILED(check_data(p, data, error));
+    TRY(check_data(p, data, error));
     size_t floats = p->count * data->rows;
     if (floats == 0)
         return KGEN_OK;
@@ -94,9 +94,9 @@ kgen_status kgen_rpn_population_outputs(kgen_rpn_population *population, const k
     if (is_direct)
         return run(p, (launch_range){data, 0, data->rows, outputs.buffer}, POPULATION_OUTPUTS,
                    false, error);
-    RETURN_IF_FAILED(reserve(p, BUFFER_RESULTS, floats, error));
+    TRY(reserve(p, BUFFER_RESULTS, floats, error));
     launch_range range = {data, 0, data->rows, p->buffers[BUFFER_RESULTS]};
-    RETURN_IF_FAILED(run(p, range, POPULATION_OUTPUTS, false, error));
+    TRY(run(p, range, POPULATION_OUTPUTS, false, error));
     kgen_status status =
         population_copy_out(p->stream, outputs, range.results, 0, floats * sizeof(float), error);
     return population_finish(p->stream, outputs.host, status, error);
@@ -117,7 +117,7 @@ static kgen_status start_sum(kgen_rpn_population *p, kgen_rpn_loss loss, bool wi
                          "%zu programs of %zu constants are too many for their gradients\n"
                          "score them in several parts",
                          p->count, p->most_constants);
-    RETURN_IF_FAILED(reserve(p, BUFFER_TOTALS, 2 * p->count * sums_each(p), error));
+    TRY(reserve(p, BUFFER_TOTALS, 2 * p->count * sums_each(p), error));
     p->sum.loss = loss;
     return KGEN_OK;
 }
@@ -131,14 +131,14 @@ static kgen_status add_table(kgen_rpn_population *p, const kgen_rpn_data *data, 
         size_t rows = least(data->rows - first, most_rows);
         size_t blocks = parts_in(rows, POPULATION_BLOCK);
         if (sums) {
-            RETURN_IF_FAILED(reserve(p, BUFFER_RESULTS, blocks * sums, error));
+            TRY(reserve(p, BUFFER_RESULTS, blocks * sums, error));
             launch_range range = {data, first, rows, p->buffers[BUFFER_RESULTS]};
-            RETURN_IF_FAILED(run(p, range, p->sum.loss, p->sum.with_gradients, error));
+            TRY(run(p, range, p->sum.loss, p->sum.with_gradients, error));
             kgen_argument arguments[] = {pass(p, BUFFER_RESULTS), pass(p, BUFFER_TOTALS),
                                          pass_count(sums), pass_count(blocks),
                                          pass_count(p->sum.rows == 0)};
-            RETURN_IF_FAILED(POPULATION_LAUNCH(p, "population_add_up",
-                                               parts_in(sums, POPULATION_GROUP), arguments, error));
+            TRY(POPULATION_LAUNCH(p, "population_add_up", parts_in(sums, POPULATION_GROUP),
+                                  arguments, error));
         }
         p->sum.rows += rows;
     }
@@ -158,11 +158,11 @@ static kgen_status write_means(kgen_rpn_population *p, kgen_rpn_sink losses,
     kgen_argument arguments[] = {pass(p, BUFFER_TOTALS), pass(p, BUFFER_RESULTS),
                                  pass_count(p->count), pass_count(sums_each(p)),
                                  kgen_pass_f32((float)p->sum.rows)};
-    RETURN_IF_FAILED(POPULATION_LAUNCH(p, "population_divide", parts_in(sums, POPULATION_GROUP),
-                                       arguments, error));
+    TRY(POPULATION_LAUNCH(p, "population_divide", parts_in(sums, POPULATION_GROUP), arguments,
+                          error));
     const kgen_buffer *means = p->buffers[BUFFER_RESULTS];
     size_t loss_bytes = p->count * sizeof(float);
-    RETURN_IF_FAILED(population_copy_out(p->stream, losses, means, 0, loss_bytes, error));
+    TRY(population_copy_out(p->stream, losses, means, 0, loss_bytes, error));
     return population_copy_out(p->stream, gradients, means, loss_bytes,
                                sums * sizeof(float) - loss_bytes, error);
 }
@@ -187,10 +187,10 @@ kgen_status kgen_rpn_population_score(kgen_rpn_population *population, const kge
                                       kgen_rpn_sink gradients, kgen_error *error)
 {
     population->sum.loss = 0;
-    RETURN_IF_FAILED(check_data(population, data, error));
+    TRY(check_data(population, data, error));
     if (data->rows && !data->has_target)
         return fail_without_target(error);
-    RETURN_IF_FAILED(start_sum(population, loss, is_sink(gradients), error));
+    TRY(start_sum(population, loss, is_sink(gradients), error));
     return end_sum(population, data, losses, gradients, error);
 }
 
@@ -200,7 +200,7 @@ kgen_status kgen_rpn_population_begin(kgen_rpn_population *population, kgen_rpn_
     kgen_rpn_population *p = population;
     p->sum.loss = 0;
     size_t room = compute_units(p) * PIECE_FLOATS_PER_UNIT / (p->column_count + 1);
-    RETURN_IF_FAILED(data_clear(&p->piece, p->column_count, greatest(room, 1), error));
+    TRY(data_clear(&p->piece, p->column_count, greatest(room, 1), error));
     return start_sum(p, loss, with_gradients, error);
 }
 
@@ -215,15 +215,15 @@ static kgen_status check_begun(const kgen_rpn_population *p, kgen_error *error)
 /* Rows gather until they fill the piece, so blocks fall where they do in the whole table. */
 static kgen_status add_rows(kgen_rpn_population *p, const kgen_rpn_rows *rows, kgen_error *error)
 {
-    RETURN_IF_FAILED(check_columns(p, rows->column_count, error));
+    TRY(check_columns(p, rows->column_count, error));
     if (!is_source(rows->target))
         return fail_without_target(error);
     for (size_t first = 0; first < rows->count;) {
         size_t count = least(rows->count - first, p->piece.stride - p->piece.rows);
-        RETURN_IF_FAILED(data_append(&p->piece, rows, first, count, error));
+        TRY(data_append(&p->piece, rows, first, count, error));
         first += count;
         if (p->piece.rows == p->piece.stride) {
-            RETURN_IF_FAILED(add_table(p, &p->piece, error));
+            TRY(add_table(p, &p->piece, error));
             p->piece.rows = 0;
         }
     }
@@ -233,7 +233,7 @@ static kgen_status add_rows(kgen_rpn_population *p, const kgen_rpn_rows *rows, k
 kgen_status kgen_rpn_population_add(kgen_rpn_population *population, const kgen_rpn_rows *rows,
                                     kgen_error *error)
 {
-    RETURN_IF_FAILED(check_begun(population, error));
+    TRY(check_begun(population, error));
     kgen_status status = rows_check(rows, error);
     if (status == KGEN_OK && rows->count)
         status = population_finish(population->stream, rows_use_host(rows),
@@ -246,6 +246,6 @@ kgen_status kgen_rpn_population_add(kgen_rpn_population *population, const kgen_
 kgen_status kgen_rpn_population_end(kgen_rpn_population *population, kgen_rpn_sink losses,
                                     kgen_rpn_sink gradients, kgen_error *error)
 {
-    RETURN_IF_FAILED(check_begun(population, error));
+    TRY(check_begun(population, error));
     return end_sum(population, &population->piece, losses, gradients, error);
 }

@@ -51,8 +51,7 @@ static kgen_status prepare(kgen_rpn_texts *t, const kgen_bundle *bundle, const c
     if (t->column_count > KGEN_RPN_MOST_COLUMNS)
         return kgen_fail(error, KGEN_ERROR_ARGUMENT, "programs may name %d columns, not %zu",
                          KGEN_RPN_MOST_COLUMNS, t->column_count);
-    RETURN_IF_FAILED(rpn_bundle_check(bundle, NULL, error));
-    RETURN_IF_FAILED(rpn_bundle_table(bundle, &t->table, error));
+    TRY(rpn_bundle_table(bundle, &t->table, error));
     t->names = rpn_names_create(false);
     t->is_read = calloc(t->column_count + 1, sizeof *t->is_read);
     t->variables = calloc(t->column_count + 1, sizeof *t->variables);
@@ -161,10 +160,9 @@ static bool check_stack(kgen_rpn_texts *t, ir_syntax_error *fault)
 
 static bool parse(kgen_rpn_texts *t, const char *text, ir_syntax_error *fault)
 {
-    static const char mark[] = "rpn:";
     size_t skipped = strspn(text, " \t");
-    bool is_postfix = strncasecmp(text + skipped, mark, strlen(mark)) == 0;
-    skipped = is_postfix ? skipped + strlen(mark) : 0;
+    bool is_postfix = strncasecmp(text + skipped, RPN_MARK, strlen(RPN_MARK)) == 0;
+    skipped = is_postfix ? skipped + strlen(RPN_MARK) : 0;
     bool is_sound = rpn_parse(t->table, t->names, is_postfix ? RPN_POSTFIX : RPN_INFIX,
                               text + skipped, &t->parsed, fault) &&
                     check_size(&t->parsed, fault) && check_stack(t, fault) &&
