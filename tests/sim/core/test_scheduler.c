@@ -183,7 +183,7 @@ static sim_wave_status take_steps(sim_wave *wave, unsigned turn, void *steps)
         uint32_t values[LANES] = {0}, *words[] = {values, values};
         uint64_t operands[LANES] = {0}, old[LANES];
         sim_lanes unwritten[2] = {0};
-        sim_access access = {SIM_LOCAL, s->lanes, s->addresses, s->size, s->size};
+        sim_access access = {SIM_LOCAL, s->lanes, s->addresses, s->size, s->size, false};
         if (!(s->direction == READ ? sim_load(wave, &access, words, unwritten)
               : s->direction == WRITE
                   ? sim_store(wave, &access, (const uint32_t *const *)words, unwritten)

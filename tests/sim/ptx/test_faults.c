@@ -85,7 +85,8 @@ static const struct {
          "setp.ne.u32 %p, %n, 77; @%p mov.u32 %x, 1; add.u32 %y, %x, 1; st.global.u32 [%own], %y;"),
      "a store to global memory depends on a value that was never written" AT("1", "13",
                                                                              "st.global*")},
-    {SIM_FAULT_UNWRITTEN, KERNEL("ld.global.u32 %x, [%own+4]; st.global.u32 [%own], %x;"),
+    {SIM_FAULT_UNWRITTEN,
+     KERNEL("ld.global.u32 %x, [%own+4]; bar.sync 0; st.global.u32 [%own], %x;"),
      "a store to global*" AT("1", "63", "*")},
     {SIM_FAULT_UNWRITTEN,
      KERNEL(TILE "setp.eq.u32 %p, %g, 0; @%p st.shared.u32 [%a], %t; ld.shared.u32 %x, [%a]; "
@@ -130,6 +131,16 @@ static const struct {
     {SIM_FAULT_RACE, KERNEL(TILE "st.shared.u32 [tile], %t;"), "race*also writes offset 0*"},
     {SIM_FAULT_RACE, KERNEL(TILE "st.shared.u32 [%a], 0; atom.shared.add.u32 %x, [tile], 1;"),
      "race*"},
+    {SIM_FAULT_RACE, KERNEL("st.global.u32 [%own], %t; " ONLY(67) "ld.global.u32 %x, [%own+4];"),
+     "race on global memory: thread (4, 0, 0) also writes offset 272, with no barrier between" AT(
+         "1", "3", "*")},
+    {SIM_FAULT_RACE,
+     KERNEL(ONLY(3) "ld.global.v2.u32 {%x, %y}, [%own+4]; setp.ne.u32 %p, %t, 4; "
+                    "@%p st.global.u32 [%own], %t;"),
+     "race on global memory: thread (3, 0, 0) also reads offset 20*" AT("0", "5", "*")},
+    {SIM_FAULT_RACE,
+     KERNEL("st.global.u32 [%own], %t; bar.warp.sync -1; " ONLY(3) "ld.global.u32 %x, [%own+160];"),
+     "race on global memory*offset 172*"},
 
     {SIM_FAULT_BARRIER, KERNEL(ONLY(7) "ret; bar.sync 0;"),
      "divergent barrier: thread (7, 0, 0) has ended" AT("0", "0", "bar.sync 0")},
@@ -170,6 +181,26 @@ static void each_fault_is_named_whatever_the_seed(void **state)
             expect_text(&why, faults[i].message, faults[i].text);
             assert_int_equal(why.kind, faults[i].kind);
         }
+    }
+}
+
+static void sound_sharing_of_global_memory_is_no_race(void **state)
+{
+    (void)state;
+#define NEIGHBOUR(load) ONLY(3) load " %x, [%own+4];"
+    static const char *const kernels[] = {
+        KERNEL("st.global.u32 [%words], 1;"),
+        KERNEL("ld.global.u32 %x, [%own]; st.global.u32 [%own], %x; ld.global.u32 %x, [%own];"),
+        KERNEL("st.global.u32 [%own], %t; bar.sync 0; " NEIGHBOUR("ld.global.u32")),
+        KERNEL("st.global.u32 [%own], %t; bar.warp.sync -1; " NEIGHBOUR("ld.global.u32")),
+        KERNEL("st.global.u32 [%own], %t; membar.gl; " NEIGHBOUR("ld.global.u32")),
+        KERNEL("st.global.u32 [%own], %t; " NEIGHBOUR("ld.volatile.global.u32")),
+        KERNEL("atom.global.add.u32 %y, [%own], 1; " NEIGHBOUR("ld.global.u32")),
+    };
+    for (size_t i = 0; i < COUNT_OF(kernels); i++) {
+        sim_report why;
+        assert_int_equal(load_and_run(kernels[i], 1, &why), PTX_LOADED);
+        assert_string_equal(why.text, "");
     }
 }
 
@@ -242,6 +273,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_fault_is_named_whatever_the_seed),
+        cmocka_unit_test(sound_sharing_of_global_memory_is_no_race),
         cmocka_unit_test(what_cannot_be_simulated_is_refused_at_its_line),
         cmocka_unit_test(damaged_text_is_refused_or_run_but_never_crashes),
     };

@@ -30,7 +30,7 @@ static bool find_unwritten_bytes(amd_wave *w, const sim_access *access, unsigned
         AMD_EACH_LANE(lane)
             addresses[lane] = access->addresses[lane] + word * WORD_BYTES + byte;
         sim_lanes unwritten = 0;
-        if (!sim_load(w->wave, &(sim_access){access->space, lanes, addresses, 1, 1},
+        if (!sim_load(w->wave, &(sim_access){access->space, lanes, addresses, 1, 1, false},
                       (uint32_t *[]){unused}, &unwritten))
             return false;
         amd_spread(unwritten, spread);
@@ -150,7 +150,8 @@ static bool access_flat(amd_wave *w, const amd_instruction *in, uint64_t *addres
     }
     for (int space = 0; space < AMD_FLAT; space++)
         if (lanes[space] &&
-            !transfer(w, in, 0, &(sim_access){space, lanes[space], addresses, row->bytes, 1}))
+            !transfer(w, in, 0,
+                      &(sim_access){space, lanes[space], addresses, row->bytes, 1, false}))
             return false;
     if (lanes[SIM_LOCAL])
         amd_issue(w, AMD_LOCAL_QUEUE, &in->target[0]);
@@ -179,7 +180,8 @@ SIM_VECTORISED static bool access_memory(amd_wave *w, const amd_instruction *in)
             addresses[lane] = (start + offsets[lane]) & kept;
         if (in->segment == AMD_FLAT)
             return access_flat(w, in, addresses);
-        if (!transfer(w, in, part, &(sim_access){in->segment, lanes, addresses, row->bytes, 1}))
+        if (!transfer(w, in, part,
+                      &(sim_access){in->segment, lanes, addresses, row->bytes, 1, false}))
             return false;
     }
     amd_issue(w, in->segment == SIM_LOCAL ? AMD_LOCAL_QUEUE : AMD_MEMORY_QUEUE, &in->target[0]);
@@ -202,7 +204,8 @@ static bool load_uniformly(amd_wave *w, uint64_t address, unsigned size, uint32_
     for (unsigned i = 0; i < count; i++)
         words[i] = loaded + i;
     addresses[lane] = address;
-    sim_access access = {SIM_GLOBAL, (sim_lanes)1 << lane, addresses, size, MIN(size, WORD_BYTES)};
+    sim_access access = {SIM_GLOBAL, (sim_lanes)1 << lane,  addresses,
+                         size,       MIN(size, WORD_BYTES), false};
     if (!sim_load(w->wave, &access, words, unwritten))
         return false;
     for (unsigned i = 0; i < count; i++) {

@@ -114,9 +114,13 @@ SIM_INLINE verdict place(sim_wave *wave, const sim_access *access, sim_direction
                  "a store to read-only memory at 0x%" PRIx64, access->addresses[e->first_lane]);
         return REFUSED;
     }
+    sim_history *history = &wave->group->history;
+    if (access->space == SIM_GLOBAL && access->can_race && direction != SIM_UPDATE &&
+        access->size >= WORD_BYTES && !p->allocation->read_only)
+        return sim_history_record_global(history, wave, access, direction, e->dense) ? PLACED
+                                                                                     : REFUSED;
     if (access->space != SIM_LOCAL)
         return PLACED;
-    sim_history *history = &wave->group->history;
     if ((e->bits | access->size) % WORD_BYTES)
         sim_history_track_bytes(history);
     return sim_history_record(history, wave, access, direction, e->dense) ? PLACED : REFUSED;

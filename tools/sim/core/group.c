@@ -48,6 +48,11 @@ void sim_wave_synchronise(sim_wave *wave)
     sim_history_synchronise(&wave->group->history, wave);
 }
 
+void sim_wave_fence(sim_wave *wave)
+{
+    sim_history_forget_global(&wave->group->history);
+}
+
 static bool create_memory(sim_allocation *memory, size_t size)
 {
     uint8_t *bytes = calloc(2 * size + 1, 1);

@@ -1,12 +1,22 @@
-/* Finds races on one group's local memory: two threads touch a byte, one of them writes it, not
- * both do so atomically, and no barrier lies between. The order in which waves ran plays no part.
- */
+/* Finds races within one group. On local memory: two threads touch a byte, one of them writes it,
+ * not both do so atomically, and no barrier lies between. The order in which waves ran plays no
+ * part.
+ *
+ * On global memory the rule is narrower, since sound kernels let many threads raise one flag, or
+ * pass data behind a fence: one thread reads a word that another writes, with no barrier or fence
+ * of the group between. Only the lines that were touched last are remembered. */
 #ifndef KGEN_SIM_RACES_H
 #define KGEN_SIM_RACES_H
 
 #include "tools/sim/core/access.h"
 
 typedef enum { SIM_READ, SIM_WRITE, SIM_UPDATE } sim_direction;
+
+enum { SIM_LINE_WORDS = 32, SIM_LINE_BITS = 9, SIM_LINES = 1 << SIM_LINE_BITS };
+
+typedef struct {
+    uint32_t writers[SIM_LINE_WORDS], readers[SIM_LINE_WORDS];
+} sim_line;
 
 typedef struct {
     /* For each cell, who last wrote it and who has read it, and when. Cells are words until the
@@ -15,8 +25,13 @@ typedef struct {
     unsigned cell_shift;
     uint32_t bytes;
     uint32_t now, last_barrier;
+
+    sim_line *lines;                  /* of global memory */
+    uint64_t line_numbers[SIM_LINES]; /* which each of them stands for, or 0 */
+    bool has_lines;
 } sim_history;
 
+/* The caller destroys it, even after a failure. */
 bool sim_history_create(sim_history *history, uint32_t bytes);
 void sim_history_destroy(sim_history *history);
 
@@ -30,5 +45,10 @@ void sim_history_track_bytes(sim_history *history);
  * words. */
 bool sim_history_record(sim_history *history, sim_wave *wave, const sim_access *access,
                         sim_direction direction, bool dense);
+
+/* The same for whole words of global memory, which are read or written. */
+bool sim_history_record_global(sim_history *history, sim_wave *wave, const sim_access *access,
+                               sim_direction direction, bool dense);
+void sim_history_forget_global(sim_history *history);
 
 #endif

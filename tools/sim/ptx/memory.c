@@ -13,6 +13,7 @@ typedef struct {
     alignas(64) uint64_t addresses[PTX_LANES];
     sim_lanes lanes[CORE_SPACES];
     unsigned size, word_count;
+    bool ordered;
 } request;
 
 PTX_LANE_LOOP static void add_offset(uint64_t *restrict addresses, const uint64_t *bases,
@@ -34,6 +35,12 @@ static void sort_generic(request *r, uint32_t active)
     }
 }
 
+static void order(ptx_warp *warp)
+{
+    atomic_thread_fence(memory_order_seq_cst);
+    sim_wave_fence(warp->wave);
+}
+
 static bool prepare(ptx_warp *warp, const ptx_instruction *in, request *r)
 {
     static const sim_space spaces[] = {[PTX_GLOBAL] = SIM_GLOBAL,
@@ -51,14 +58,15 @@ static bool prepare(ptx_warp *warp, const ptx_instruction *in, request *r)
         sort_generic(r, warp->active);
     else
         r->lanes[spaces[form->space]] = warp->active;
+    r->ordered = form->ordered;
     if (form->ordered)
-        atomic_thread_fence(memory_order_seq_cst);
+        order(warp);
     return sim_require_written(warp->wave, ptx_unwritten_source(warp, 0), "an address");
 }
 
 static sim_access access_in(const request *r, sim_space space)
 {
-    return (sim_access){space, r->lanes[space], r->addresses, r->size, r->size};
+    return (sim_access){space, r->lanes[space], r->addresses, r->size, r->size, !r->ordered};
 }
 
 /* Loads --------------------------------------------------------------------------------------- */
@@ -278,8 +286,8 @@ static bool update(ptx_warp *warp, const ptx_instruction *in)
 
 static bool fence(ptx_warp *warp, const ptx_instruction *in)
 {
-    (void)warp, (void)in;
-    atomic_thread_fence(memory_order_seq_cst);
+    (void)in;
+    order(warp);
     return true;
 }
 
