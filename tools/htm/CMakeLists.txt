@@ -9,6 +9,8 @@ add_library(
   run_sources.c
   run_streams.c
   verify.c
+  verify_random.c
+  verify_states.c
   verify_twin.c)
 target_link_libraries(kgen_tools_htm PUBLIC kgen::htm kgen_gen_htm kgen_bench kgen_tables
                                             kgen_verify)

@@ -1,7 +1,8 @@
 /* The htm suite. Every row of every case is compared with the oracle, and so is the final state. */
+#include "tools/htm/verify.h"
+
+#include "templates/htm/shape.h"
 #include "tools/htm/htm.h"
-#include "tools/htm/verify_twin.h"
-#include "tools/verify/suite.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,15 +16,10 @@ typedef struct {
     const char *grid_cap; /* or NULL for the user's */
 } htm_case;
 
-static uint32_t least(uint32_t a, uint32_t b)
-{
-    return a < b ? a : b;
-}
-
 /* Rows that go round `period` patterns, each with `noise` more bits on at random. */
 static uint8_t *cycle(twin *w, uint32_t rows, uint32_t period, uint32_t noise, uint64_t seed)
 {
-    uint32_t bits = w->info->input_bits, on = least(bits / 50 < 8 ? 8 : bits / 50, bits);
+    uint32_t bits = w->info->input_bits, on = htm_least(bits / 50 < 8 ? 8 : bits / 50, bits);
     uint8_t *inputs = JOB_NEW(w->job, uint8_t, (size_t)rows *bits);
     for (uint32_t row = 0; row < rows; row++) {
         htm_scatter(inputs + (size_t)row * bits, bits, on, seed + row % period);
@@ -43,7 +39,7 @@ static bool first_pools(trial *t, twin *w)
 {
     t->judge = "the pools' size, reach and share of connected synapses";
     uint32_t inputs = w->info->input_bits, radius = w->config.potential_radius;
-    double size = fmax(round(least(2 * radius + 1, inputs) * w->config.potential_pct), 1);
+    double size = fmax(round(htm_least(2 * radius + 1, inputs) * w->config.potential_pct), 1);
     double connected = 0, total = size * w->info->columns;
     const uint16_t *p = w->states[0]->permanences;
     for (uint32_t column = 0; column < w->info->columns; column++) {
@@ -52,7 +48,7 @@ static bool first_pools(trial *t, twin *w)
             uint32_t ahead = (input + inputs - centre) % inputs;
             if (*p == KGEN_HTM_NOT_IN_POOL)
                 continue;
-            if (least(ahead, inputs - ahead) > radius)
+            if (htm_least(ahead, inputs - ahead) > radius)
                 return fail_run(t->job, "column %u reaches input %u", column, input);
             count++;
             connected += *p >= round(w->config.syn_perm_connected * KGEN_HTM_PERMANENCE_ONE);
@@ -150,42 +146,15 @@ static bool borrowed_pointers(trial *t, twin *w)
     return twin_step_first(w, 8, 0, inputs) && twin_step_first(w, 4, KGEN_HTM_PACKED, inputs);
 }
 
-/* Fills the pool, but for a few slots, with segments of every size on the first columns' cells.
- * Half draw their sources from the first `crowd` columns, and permanences lie near those that
- * matter. */
-static void crowd_pool(twin *w, uint32_t crowd)
-{
-    const kgen_htm_info *sizes = w->info;
-    kgen_htm_state *state = w->states[0];
-    uint32_t cells = sizes->cells_per_column, total = sizes->columns * cells;
-    uint32_t slots = least(sizes->max_segments, total * w->config.max_segments_per_cell);
-    uint32_t hosts =
-        least(total, (slots - 1) / w->config.max_segments_per_cell + 1 + crowd * cells);
-    uint32_t connected = (uint32_t)round(w->config.connected_permanence * KGEN_HTM_PERMANENCE_ONE);
-    const uint32_t permanences[] = {1,         40,        connected - (connected > 1),
-                                    connected, connected, 50000};
-    state->counts.steps = state->counts.learning_steps = 1000;
-    for (uint32_t slot = 0; slot < slots; slot++) {
-        bool near = slot % (slots / 128 + 2) == 0;
-        uint32_t most = sizes->max_synapses_per_segment, span = near ? crowd * cells : total;
-        uint32_t size = near ? most - htm_draw(1, slot, most) * (slot % 3 != 0) : least(most, 3);
-        size = slot % (slots / 5 + 7) == 3 ? 0 : least(size, span);
-        state->segments[slot] = (kgen_htm_segment){size, slot % hosts, 1 + htm_draw(2, slot, 20)};
-        for (uint32_t k = 0; k < size; k++)
-            state->synapses[(size_t)slot * most + k] = (kgen_htm_synapse){
-                (uint32_t)((uint64_t)k * span / size) + htm_draw(slot, k, span / size),
-                permanences[htm_draw(~slot, k, COUNT_OF(permanences))]};
-    }
-}
-
 /* Rows go in and out of the crowded columns, so that segments match, die and are evicted at once.
  */
 static bool full_pool(trial *t, twin *w)
 {
     enum { ROWS = 12 };
     (void)t;
-    uint32_t columns = w->info->columns, k = w->info->active_columns, crowd = least(2 * k, columns);
-    crowd_pool(w, crowd);
+    uint32_t columns = w->info->columns, k = w->info->active_columns,
+             crowd = htm_least(2 * k, columns);
+    twin_crowd_pool(w, crowd);
     uint8_t *inputs = JOB_NEW(w->job, uint8_t, (size_t)ROWS *columns);
     for (uint32_t row = 0; row < ROWS; row++)
         htm_scatter(inputs + (size_t)row * columns, row % 4 == 3 ? columns : crowd,
@@ -208,7 +177,8 @@ static bool repeated_rows(trial *t, twin *w)
 {
     enum { SHORT = 9, LONG = 27 };
     (void)t;
-    uint32_t columns = w->info->columns, k = w->info->active_columns, crowd = least(2 * k, columns);
+    uint32_t columns = w->info->columns, k = w->info->active_columns,
+             crowd = htm_least(2 * k, columns);
     const uint8_t *inputs = in_runs(w, cycle(w, 4, 2, 1, 13), w->info->input_bits, LONG);
     uint8_t *active = JOB_NEW(w->job, uint8_t, (size_t)4 * columns);
     for (uint32_t row = 0; row < 4; row++)
@@ -216,7 +186,7 @@ static bool repeated_rows(trial *t, twin *w)
     if (!twin_step_first(w, LONG, KGEN_HTM_PACKED, inputs) || !twin_step_first(w, 5, 0, inputs) ||
         !twin_compare_states(w))
         return false;
-    crowd_pool(w, crowd);
+    twin_crowd_pool(w, crowd);
     return twin_impose(w, 0) &&
            twin_step_first(w, SHORT, KGEN_HTM_MEMORY_ONLY, in_runs(w, active, columns, SHORT));
 }
@@ -269,8 +239,9 @@ static bool every_schedule(trial *t, twin *w)
 static bool harsh_lessons(twin *w)
 {
     enum { ROWS = 10 };
-    uint32_t columns = w->info->columns, k = w->info->active_columns, crowd = least(2 * k, columns);
-    crowd_pool(w, crowd);
+    uint32_t columns = w->info->columns, k = w->info->active_columns,
+             crowd = htm_least(2 * k, columns);
+    twin_crowd_pool(w, crowd);
     uint8_t *inputs = JOB_NEW(w->job, uint8_t, (size_t)ROWS *columns);
     for (uint32_t row = 0; row < ROWS; row++)
         htm_scatter(inputs + (size_t)row * columns, row % 3 == 2 ? columns : crowd, k, row % 7);
@@ -289,7 +260,7 @@ static bool harsh_rules(trial *t, twin *w)
     kgen_htm_config config = w->config;
     config.activation_threshold = (config.activation_threshold + 1) / 2;
     config.min_threshold = (config.activation_threshold + 1) / 2;
-    config.max_new_synapse_count = least(3 * config.max_new_synapse_count, 255);
+    config.max_new_synapse_count = htm_least(3 * config.max_new_synapse_count, 255);
     config.max_segments_per_cell = 2;
     config.permanence_decrement = config.predicted_segment_decrement = 0.25;
     config.syn_perm_inactive_dec = 0.05;
@@ -333,91 +304,7 @@ static bool cap_of_12(trial *t, twin *w)
     kgen_htm_launch_mode mode = device->driver == KGEN_DRIVER_OPENCL ? KGEN_HTM_SEPARATE_LAUNCHES
                                 : w->info->plan.cooperative_limit    ? KGEN_HTM_COOPERATIVE
                                                                      : KGEN_HTM_SOFTWARE_BARRIER;
-    return check_plan(t, w->info->plan, mode, least(device->compute_units, 12));
-}
-
-/* Random cases ------------------------------------------------------------------------------- */
-
-static double draw_step(trial *t)
-{
-    return draw_one_in(t, 8) ? 0 : draw_size(t, 1000) / 1000.0;
-}
-
-/* Every run-time key, within its range. */
-static void draw_rules(trial *t, const kgen_htm_info *sizes, kgen_htm_config *c)
-{
-    c->seed = (uint32_t)draw_word(t);
-    c->potential_radius = draw_one_in(t, 2) ? 65535 : draw_size(t, sizes->input_bits) - 1;
-    c->potential_pct = draw_real(t, 0.001, 1);
-    c->syn_perm_connected = draw_size(t, 1000) / 1000.0;
-    c->syn_perm_active_inc = draw_step(t);
-    c->syn_perm_inactive_dec = draw_step(t);
-    c->initial_threshold = draw_real(t, -1, 3);
-    c->threshold_rate = draw_step(t);
-    c->max_new_synapse_count = draw_whole(t, 1, least(2 * sizes->active_columns, 255));
-    uint32_t reachable = least(sizes->active_columns, sizes->max_synapses_per_segment);
-    c->activation_threshold = draw_size(t, least(reachable, c->max_new_synapse_count));
-    c->min_threshold = draw_whole(t, 1, c->activation_threshold);
-    c->max_segments_per_cell = draw_size(t, 255);
-    c->initial_permanence = draw_real(t, 0.00002, 1);
-    c->connected_permanence = draw_real(t, 0.00002, 1);
-    c->permanence_increment = draw_step(t);
-    c->permanence_decrement = draw_step(t);
-    c->predicted_segment_decrement = draw_step(t);
-}
-
-/* One of those that are meant for the device. They all give the same digest. */
-static const kgen_schedule *draw_schedule(trial *t)
-{
-    const kgen_manifest *manifest = kgen_bundle_manifest(t->bench->bundle);
-    uint32_t device_class = kgen_device_describe(t->bench->device)->device_class;
-    const kgen_schedule *s = &manifest->schedules[draw_word(t) % manifest->schedule_count];
-    return s->suits & device_class && kgen_program_fits(t->bench->program, s) ? s : NULL;
-}
-
-/* Rows go round a few patterns, which are the same in every batch of the case. */
-static bool random_batch(trial *t, twin *w)
-{
-    static const uint32_t parts[] = {0, 0, KGEN_HTM_MEMORY_ONLY, KGEN_HTM_POOLER_ONLY};
-    uint32_t flags = parts[draw_whole(t, 0, COUNT_OF(parts) - 1)], rows = 0;
-    flags |= draw_one_in(t, 2) ? KGEN_HTM_PACKED : 0;
-    flags |= draw_one_in(t, 6) ? KGEN_HTM_NO_LEARNING : 0;
-    kgen_htm_span spans[TWIN_MOST_STREAMS];
-    uint32_t count = draw_whole(t, 1, w->info->streams), first = draw_whole(t, 0, count);
-    for (uint32_t k = 0; k < count; k++) {
-        spans[k] = (kgen_htm_span){(first + k) % w->info->streams, draw_whole(t, k == 0, 8)};
-        rows += spans[k].rows;
-    }
-    bool are_columns = flags & KGEN_HTM_MEMORY_ONLY;
-    uint32_t bits = are_columns ? w->info->columns : w->info->input_bits;
-    uint32_t on =
-        are_columns ? draw_whole(t, 1, w->info->most_active_columns + 1) : draw_size(t, bits);
-    uint32_t period = draw_size(t, 6), noise = draw_size(t, 7) - 1;
-    uint8_t *inputs = JOB_NEW(w->job, uint8_t, (size_t)rows *bits);
-    for (uint32_t row = 0; row < rows; row++) {
-        htm_scatter(inputs + (size_t)row * bits, bits, on, t->seed + row % period);
-        htm_scatter(inputs + (size_t)row * bits, bits, noise, draw_word(t));
-    }
-    return twin_step(w, (kgen_htm_batch){spans, count, flags}, inputs);
-}
-
-static bool random_streams(trial *t, twin *w)
-{
-    const workbench *bench = w->bench;
-    kgen_htm_config config = w->config;
-    draw_rules(t, w->info, &config);
-    config.schedule = draw_schedule(t);
-    config.software_barrier = draw_one_in(t, 2);
-    twin_close(w);
-    bool ok = twin_open(w, t->job, bench, &config);
-    if (ok && draw_one_in(t, 2)) {
-        crowd_pool(w, draw_size(t, least(2 * w->info->active_columns, w->info->columns)));
-        ok = twin_impose(w, 0);
-    }
-    for (uint32_t left = draw_whole(t, 2, 4); ok && left > 0; left--)
-        ok = (w->info->streams == TWIN_MOST_STREAMS || !draw_one_in(t, 4) || twin_add_stream(w)) &&
-             (!draw_one_in(t, 8) || twin_reset(w, 0)) && random_batch(t, w);
-    return ok;
+    return check_plan(t, w->info->plan, mode, htm_least(device->compute_units, 12));
 }
 
 /* The suite ---------------------------------------------------------------------------------- */
@@ -433,13 +320,7 @@ static bool open_case(trial *t, const htm_case *c, twin *w)
         if (kgen_schedule_macro(&manifest->schedules[k], "FUSED", 0))
             config.schedule = &manifest->schedules[k];
     config.software_barrier = c->software_barrier;
-    const char *users = getenv(GRID_CAP);
-    users = users ? job_format(t->job, "%s", users) : "";
-    if (c->grid_cap)
-        setenv(GRID_CAP, c->grid_cap, 1);
-    bool ok = twin_open(w, t->job, t->bench, &config);
-    setenv(GRID_CAP, users, 1);
-    return ok;
+    return twin_open(w, t->job, t->bench, &config);
 }
 
 static bool run_case(trial *t, const void *data)
@@ -447,7 +328,12 @@ static bool run_case(trial *t, const void *data)
     const htm_case *c = data;
     twin w = {0};
     t->judge = "an integer oracle";
+    const char *users = getenv(GRID_CAP);
+    users = users ? job_format(t->job, "%s", users) : "";
+    if (c->grid_cap)
+        setenv(GRID_CAP, c->grid_cap, 1);
     bool ok = open_case(t, c, &w) && c->check(t, &w) && twin_compare_states(&w);
+    setenv(GRID_CAP, users, 1);
     t->digest = w.digest;
     twin_close(&w);
     return ok;
@@ -492,6 +378,7 @@ static const verify_case cases[] = {
     CASE("save and resume", NULL, save_and_resume),
     CASE("full pool, every schedule", NULL, every_schedule),
     CASE("harsh rules, every schedule", NULL, harsh_rules),
+    CASE("drawn states, every schedule", NULL, htm_check_drawn_states, .grid_cap = "2"),
     CASE("fused: k sorted winners", has_fixed_count, sorted_winners, TWO_GROUPS),
     CASE("fused: thresholds converge", has_thresholds, thresholds_converge, TWO_GROUPS),
     CASE("fused: anomaly decays", is_unboosted, anomaly_decays, TWO_GROUPS),
@@ -511,7 +398,7 @@ static const preset_variant variants[] = {
       "activation_threshold: 6, min_threshold: 4, max_new_synapse_count: 12}"}},
 };
 
-static const verify_case random_cases[] = {CASE("random streams", NULL, random_streams)};
+static const verify_case random_cases[] = {CASE("random streams", NULL, htm_check_random)};
 
 const verify_suite htm_verify_suite = {
     cases, COUNT_OF(cases), variants, COUNT_OF(variants), random_cases, COUNT_OF(random_cases)};

@@ -175,6 +175,8 @@ static const verify_case cases[] = {
     CASE("schedules 5x3x2", takes_any_volume, check_schedules, .size = {5, 3, 2}, .shapes = 1),
     CASE("state and energy", NULL, check_resumption, .size = {71, 5, 3}, .own_size = true,
          .shapes = 2),
+    CASE("state and energy 3x4x2", takes_any_size, check_resumption, .size = {3, 4, 2}),
+    CASE("inner tiles", takes_any_size, check_inner_tiles, .shapes = 1),
     CASE("blow-up", NULL, check_blow_up, .size = {9, 5, 3}, .own_size = true),
     CASE("whole-grid kernels", has_whole_grid, check_whole_grid, .size = {37, 11},
          .own_size = true),

@@ -41,6 +41,7 @@ bool check_oracle(trial *t, const void *data);
 bool check_loads(trial *t, const void *data);
 bool check_random(trial *t, const void *data);
 bool check_schedules(trial *t, const void *data);
+bool check_inner_tiles(trial *t, const void *data);
 bool check_resumption(trial *t, const void *data);
 bool check_blow_up(trial *t, const void *data);
 bool check_drop_in(trial *t, const void *data);

@@ -265,6 +265,46 @@ bool check_schedules(trial *t, const void *data)
     return true;
 }
 
+/* A tile that touches no face takes a shorter way. So each schedule gets a grid of three tiles
+ * across, which is why this case has no digest. */
+bool check_inner_tiles(trial *t, const void *data)
+{
+    const kgen_manifest *manifest = kgen_bundle_manifest(t->bench->bundle);
+    uint32_t device_class = kgen_device_describe(t->bench->device)->device_class;
+    bool is_flat = lbm_bundle_axes(t->bench->bundle) == 2;
+    for (size_t k = 0; k < manifest->schedule_count; k++) {
+        const kgen_schedule *s = &manifest->schedules[k];
+        if (!(s->suits & device_class) || !kgen_program_fits(t->bench->program, s))
+            continue;
+        uint32_t depth = (uint32_t)kgen_schedule_macro(s, "STEPS_PER_SWEEP", 1);
+        uint32_t columns = (uint32_t)kgen_schedule_macro(s, "STRIP_COLUMNS", 1);
+        uint32_t rows = is_flat ? depth + 1 : (uint32_t)kgen_schedule_macro(s, "STRIP_ROWS", 1);
+        flow_case c = *(const flow_case *)data;
+        c.size[0] = 2 * columns + depth + 2;
+        c.size[1] = 2 * rows + depth + 2;
+        c.size[2] = depth + 3;
+        experiment e;
+        outcome single, found;
+        if (!prepare(t, &c, UINT64_MAX, &e))
+            return t->skipped != NULL;
+        e.config.schedule = lbm_single_steps(t->bench->bundle);
+        e.config.memory = KGEN_LBM_MEMORY_HIGH;
+        if (s == e.config.schedule)
+            continue;
+        if (!simulate(t, &e, 2 + depth, &single))
+            return false;
+        e.config.schedule = s;
+        e.config.memory = lbm_streams_in_place(s) ? KGEN_LBM_MEMORY_LOW : KGEN_LBM_MEMORY_HIGH;
+        e.config.rows_per_group = is_flat ? rows : 3;
+        if (!simulate(t, &e, 2 + depth, &found) || !same_bits(t->job, &found, &single, s->name))
+            return false;
+        t->judge = "single steps, bit for bit";
+    }
+    if (!t->judge)
+        t->skipped = "only single steps are meant for this device";
+    return true;
+}
+
 /* Takes the state of `saved` after steps of its own, and goes on as observe() does. */
 static bool resume(trial *t, const experiment *e, const outcome *saved, uint64_t steps,
                    outcome *end, double *energy)

@@ -184,6 +184,21 @@ size_t population_write_probe(sample *s, const rpn_opcode *opcode, rpn_type any,
     return constant;
 }
 
+void population_write_recalls(sample *s)
+{
+    enum { SLOTS = 8 };
+    for (size_t stored = 0; has_all(s, "store recall sub", 3) && stored < SLOTS; stored++) {
+        put_column(s, stored);
+        sample_put_constant(s, (float)stored);
+        put_named(s, "store");
+        for (size_t slot = 0; slot < SLOTS; slot++) {
+            sample_put_constant(s, (float)slot);
+            put_named(s, slot ? "recall sub" : "recall");
+        }
+        sample_end_program(s);
+    }
+}
+
 static void put_balanced_tree(sample *s, opcode_set binary, size_t height)
 {
     if (height == 0) {

@@ -18,6 +18,9 @@ void population_write_sweeps(sample *s);
 enum { PROBE_WEIGHTS = SAMPLE_COLUMNS - 1 };
 size_t population_write_probe(sample *s, const rpn_opcode *opcode, rpn_type any, size_t varied);
 
+/* For each slot, one that stores to it alone and recalls them all. */
+void population_write_recalls(sample *s);
+
 /* The others fill the room. Trees are of every size that fits. */
 void population_write_trees(sample *s, const char *unary_names, const char *binary_names);
 

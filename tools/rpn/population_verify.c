@@ -292,6 +292,7 @@ bool population_check_mixtures(trial *t, const void *data)
     bool ok = sample_open(&mixed, t->bench->bundle) && sample_open(&deep, t->bench->bundle);
     if (ok) {
         population_write_random(&mixed, 3);
+        population_write_recalls(&deep);
         const char *names = "sub vec over dup dup tunpack checkpoint checkpoint rollback verify";
         population_write_stacks(&deep, sample_opcodes(&deep, names), 0);
     }

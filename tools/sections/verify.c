@@ -170,6 +170,56 @@ static bool grows(setting *s, const corpus_case *c)
     return holds(s, c->times);
 }
 
+/* After a batch that brought nothing new, the next takes another kernel. It must find room for new
+ * keys too. */
+static bool returns(setting *s, const corpus_case *c)
+{
+    (void)c;
+    uint32_t count = s->sentences.sentence_count;
+    sentences head = slice(s->trial->job, &s->sentences, 0, count / 8);
+    sentences tail = slice(s->trial->job, &s->sentences, count / 8, count);
+    const sentences *batches[] = {&head, &head, &tail, &tail, &s->sentences};
+    for (size_t i = 0; i < COUNT_OF(batches); i++)
+        if (!succeeds(s, add(s, batches[i])))
+            return false;
+    return holds(s, 3);
+}
+
+/* One number of the batch is changed in turn. The message must name the first item at fault. */
+static bool names_faults(setting *s, const corpus_case *c)
+{
+    job *j = s->trial->job;
+    sentences *all = &s->sentences;
+    uint32_t last = all->sentence_count - 1;
+    const struct {
+        uint32_t *number, value;
+        const char *subject;
+        uint32_t index;
+    } faults[] = {
+        {&all->word_starts[0], 1, "sentence", 0},
+        {&all->link_starts[0], 1, "sentence", 0},
+        {&all->word_starts[5], all->word_starts[4] - 1, "sentence", 4},
+        {&all->link_starts[290], all->link_starts[289] - 1, "sentence", 289},
+        {&all->word_starts[last + 1], all->word_count - 1, "sentence", last},
+        {&all->link_starts[last + 1], all->link_count - 1, "sentence", last},
+        {&all->links[0], all->word_starts[1], "link", 0},
+        {&all->links[2 * 1000 + 1], c->shape.most_words, "link", 1000},
+        {&all->words[0], KGEN_SECTIONS_RIGHT, "word", 0},
+        {&all->words[1100], UINT32_MAX, "word", 1100},
+    };
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        const char *due = job_format(j, "%s %u of", faults[i].subject, faults[i].index);
+        uint32_t sound = *faults[i].number;
+        *faults[i].number = faults[i].value;
+        kgen_status status = add(s, all);
+        *faults[i].number = sound;
+        if (status != KGEN_ERROR_ARGUMENT || !strstr(s->error.message, due))
+            return fail_run(j, "a fault in %s the batch gave: %s", due,
+                            status ? s->error.message : "no error");
+    }
+    return counts(s, c);
+}
+
 static bool refuses_and_keeps(setting *s, const corpus_case *c)
 {
     job *j = s->trial->job;
@@ -305,6 +355,14 @@ static const verify_case cases[] = {
          SHAPE(400, 8, 24, 1000, true, 3, 0, 8)),
     CASE("counts beyond 32 bits", sampled, merges, 1, SHAPE(200, 16, 16, 30, true, 3, 0, 9)),
     CASE("a link that leaves its sentence", written, meets_a_stray_link, 1, .written = CHAIN),
+    CASE("each fault of a batch", sampled, names_faults, 1, SHAPE(300, 5, 9, 50, true, 3, 0, 10)),
+    CASE("new keys after repeats", sampled, returns, 1, SHAPE(480, 2, 30, 12, true, 9, 6, 11)),
+    CASE("new keys after repeats, few hashes", sampled, returns, 1, {.dropped_hash_bits = 25},
+         SHAPE(64, 2, 24, 3, false, 20, 12, 12)),
+    CASE("long keys that differ late", sampled, returns, 1, {.dropped_hash_bits = 28},
+         SHAPE(48, 2, 5, 2, false, 3, 60, 13)),
+    CASE("merging long keys", sampled, merges, 1, {.dropped_hash_bits = 24},
+         SHAPE(100, 2, 8, 3, false, 3, 40, 14)),
 };
 
 static const preset_variant variants[] = {
