@@ -12,7 +12,7 @@ static bool check_path(job *j, const spec *s, const spec_node *node, const char 
 {
     if (node->kind != NODE_SCALAR)
         return node_mismatch(j, node, what, "a path");
-    const char *path = kernel_path(j, s, node);
+    const char *path = spec_path(j, s, node->text, node->where);
     struct stat status;
     if (stat(path, &status) != 0)
         fail_input(j, node->where, "cannot find %s: %s", path, strerror(errno));

@@ -23,7 +23,4 @@ bool kernel_read_tune(job *j, spec *s, const spec_key *key, const spec_node *nod
 
 bool kernel_generate(job *j, const spec *s, module *m);
 
-/* The path that a scalar names: from the spec's folder, or from the current one in a setting. */
-const char *kernel_path(job *j, const spec *s, const spec_node *node);
-
 #endif

@@ -177,23 +177,6 @@ static user_file *open_file(inliner *in, const char *path)
     return source->files[source->file_count - 1];
 }
 
-static const char *path_in(job *j, const char *folder, const char *path)
-{
-    return *path == '/' || strcmp(folder, ".") == 0 ? path : job_format(j, "%s/%s", folder, path);
-}
-
-static const char *folder_of(job *j, const char *path)
-{
-    return dirname(job_format(j, "%s", path));
-}
-
-const char *kernel_path(job *j, const spec *s, const spec_node *node)
-{
-    bool in_spec = node->where.file && strcmp(node->where.file, s->file) == 0;
-    const char *path = path_in(j, in_spec ? folder_of(j, s->file) : ".", node->text);
-    return strcmp(path, "-") == 0 ? "./-" : path;
-}
-
 static const spec_node *origin_of(const spec *s, const char *name)
 {
     return s->origins[spec_parameter(s, name) - s->parameters];
@@ -206,14 +189,16 @@ static const char *find_include(const inliner *in, const user_file *from, const 
     const spec_node *listed = origin_of(in->spec, "include");
     size_t count = !listed ? 0 : listed->kind == NODE_SCALAR ? 1 : listed->count;
     for (size_t i = 0; i < count + 2; i++) {
-        const char *folder =
-            i == 0 || i > count
-                ? folder_of(j, (i ? in->source->files[0] : from)->path)
-                : kernel_path(j, in->spec, listed->count ? listed->items[i - 1] : listed);
-        const char *path = path_in(j, folder, name);
+        const char *path;
+        if (i == 0 || i > count) {
+            path = path_beside(j, (i ? in->source->files[0] : from)->path, name);
+        } else {
+            const spec_node *folder = listed->count ? listed->items[i - 1] : listed;
+            path = path_in(j, spec_path(j, in->spec, folder->text, folder->where), name);
+        }
         struct stat status;
         if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
-            return strcmp(path, "-") == 0 ? "./-" : path;
+            return path;
     }
     return NULL;
 }
@@ -348,7 +333,8 @@ bool user_source_read(job *j, const spec *s, user_source *source)
     text_stream text;
     inliner in = {j, s, source, text_open(j, &text),
                   .strict = strcmp(spec_parameter(s, "math")->texts[0], "strict") == 0};
-    user_file *file = open_file(&in, kernel_path(j, s, origin_of(s, "source")));
+    const spec_node *path = origin_of(s, "source");
+    user_file *file = open_file(&in, spec_path(j, s, path->text, path->where));
     bool ok = file && inline_file(&in, file);
     source->text = text_close(j, &text);
     return ok;

@@ -33,7 +33,6 @@ const kgen_parameter *part_of(job *j, const spec *s, const char *key, const char
 double real_or(const spec *s, const char *name, double absent);
 double vector_length(const kgen_parameter *vector);
 bool is_written(const spec *s, const char *name); /* in the file or a setting */
-bool is_setting(location where);
 bool is_word(const spec_node *node, const char *word);
 bool is_si(const spec *s);
 

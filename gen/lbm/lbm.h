@@ -6,11 +6,7 @@
 
 extern const gen_family lbm_generator;
 
-/* The file that the spec names as `path`, at `where`: relative to the spec or bundle, or to the
- * working folder if a setting names it. */
-const char *lbm_file_path(job *j, const spec *s, const char *path, location where);
-
-/* Moves the standing error about such a file to the key that names it. Returns false. */
+/* Moves the standing error about a file to the key that names it. Returns false. */
 bool lbm_blame_key(job *j, location where);
 
 /* Between the files of this folder: */

@@ -86,7 +86,7 @@ static bool read_mesh(job *j, const spec *s, const spec_node *node, const char *
     if (node->kind != NODE_SCALAR || !*node->text)
         return node_mismatch(j, node, what, "the path of an STL file");
     stl_mesh mesh;
-    if (!stl_read(j, lbm_file_path(j, s, node->text, node->where), &mesh))
+    if (!stl_read(j, spec_path(j, s, node->text, node->where), &mesh))
         return lbm_blame_key(j, node->where);
     o->where = "";
     o->file = node->text;

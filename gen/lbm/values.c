@@ -70,11 +70,6 @@ bool is_written(const spec *s, const char *name)
     return found->count && s->origins[found - s->parameters];
 }
 
-bool is_setting(location where)
-{
-    return where.file && strcmp(where.file, "--set") == 0;
-}
-
 bool is_word(const spec_node *node, const char *word)
 {
     return node->kind == NODE_SCALAR && word_matches(node->text, word);
@@ -114,14 +109,6 @@ bool lbm_has_body_force(const spec *s)
 bool lbm_has_smagorinsky(const spec *s)
 {
     return integer_or(s, "smagorinsky.enabled", 0);
-}
-
-const char *lbm_file_path(job *j, const spec *s, const char *path, location where)
-{
-    const char *slash = strrchr(s->file, '/');
-    if (*path == '/' || !slash || is_setting(where))
-        return path;
-    return job_format(j, "%.*s/%s", (int)(slash - s->file), s->file, path);
 }
 
 bool lbm_blame_key(job *j, location where)

@@ -33,9 +33,16 @@ entry_table entries_create(job *j, const gen_family *family)
     return table;
 }
 
+#define SETTING_FILE "--set"
+
+bool is_setting(location where)
+{
+    return where.file && strcmp(where.file, SETTING_FILE) == 0;
+}
+
 static bool parse_setting(job *j, const char *setting, spec_node *map)
 {
-    location where = {"--set", 1, 1, job_format(j, "%s", setting)};
+    location where = {SETTING_FILE, 1, 1, job_format(j, "%s", setting)};
     const char *name = setting + strspn(setting, " ");
     size_t length = strcspn(name, "= "), sign = strcspn(setting, "=");
     if (length == 0 || name[length + strspn(name + length, " ")] != '=') {

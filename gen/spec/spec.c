@@ -4,6 +4,7 @@
 #include "gen/spec/entries.h"
 #include "gen/spec/keys.h"
 #include "gen/spec/words.h"
+#include "gen/support/files.h"
 
 #include <string.h>
 
@@ -42,6 +43,11 @@ location spec_where(const spec *s, const char *name)
     const kgen_parameter *parameter = spec_parameter(s, name);
     const spec_node *origin = parameter ? s->origins[parameter - s->parameters] : NULL;
     return origin ? origin->where : (location){.file = s->file};
+}
+
+const char *spec_path(job *j, const spec *s, const char *path, location where)
+{
+    return path_beside(j, is_setting(where) ? "." : s->file, path);
 }
 
 static void compile_specialized(spec *s)

@@ -102,6 +102,13 @@ bool name_is_under(const char *name, const char *key);
 /* Where the parameter was written, or just the file. */
 location spec_where(const spec *s, const char *name);
 
+/* Whether that is in a setting. */
+bool is_setting(location where);
+
+/* The file that `path`, written at `where`, names: from the folder of the spec or bundle, or from
+ * the working folder in a setting. Never "-", which would be standard input. */
+const char *spec_path(job *j, const spec *s, const char *path, location where);
+
 /* For the `read` of a custom key. `what` names the value in messages. -------------------------- */
 
 /* Copies the parameter, with its lists, into the spec. */

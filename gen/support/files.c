@@ -151,6 +151,17 @@ bool files_same_place(const char *a, const char *b)
            one.st_ino == other.st_ino;
 }
 
+const char *path_in(job *j, const char *folder, const char *path)
+{
+    bool stays = *path == '/' || (strcmp(folder, ".") == 0 && strcmp(path, "-") != 0);
+    return stays ? path : job_format(j, "%s/%s", folder, path);
+}
+
+const char *path_beside(job *j, const char *file, const char *path)
+{
+    return path_in(j, dirname(job_format(j, "%s", file)), path);
+}
+
 const char *path_beside_program(job *j, const char *relative)
 {
     char program[PATH_MAX] = "";

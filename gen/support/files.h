@@ -66,6 +66,10 @@ void files_discard(job *j);
  */
 void files_abandon(void);
 
+/* The path of `path` from that folder, or from the one that holds that file. Never "-". */
+const char *path_in(job *j, const char *folder, const char *path);
+const char *path_beside(job *j, const char *file, const char *path);
+
 /* The path of `relative` from the folder that holds this executable. */
 const char *path_beside_program(job *j, const char *relative);
 

@@ -36,6 +36,12 @@ class Obstacles(KgenTest):
             self.assertEqual(self.dry_run(mesh), "")
             np.testing.assert_array_equal(np.load(self.folder / "out/solid.npy"), expected)
 
+    def test_a_file_named_like_standard_input_is_a_file(self):
+        self.dry_run(as_text(CUBE))
+        self.write("-", as_text(box([8, 8, 8], [10, 10, 10])))
+        self.kgen("run", "case.yaml", "--dry-run", "--set", "obstacles.part.stl='-'", "-o", "out")
+        self.assertEqual(np.load(self.folder / "out/solid.npy").sum(), 8)
+
     def test_a_flat_case_takes_the_middle_of_a_thin_extrusion(self):
         self.assertEqual(self.dry_run(as_text(box([8, 4, 50], [24, 9, 50.1])), lattice="D2Q9"), "")
         solid = np.load(self.folder / "out/solid.npy")

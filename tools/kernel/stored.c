@@ -31,7 +31,7 @@ static bool store_array(writer *w, const spec_node *path)
     array a;
     if (spec_parameter(w->spec, name))
         return true;
-    if (!array_read(j, kernel_path(j, w->spec, path), MOST_STORED_BYTES, &a))
+    if (!array_read(j, spec_path(j, w->spec, path->text, path->where), MOST_STORED_BYTES, &a))
         return false;
     size_t size = a.count * kgen_type_size(a.type);
     w->array_bytes += size;

@@ -51,7 +51,7 @@ bool case_find_files(job *j, const spec *s, bool may_resume, lbm_case *c)
         const kgen_parameter *file = spec_parameter(s, name);
         if (!file)
             continue;
-        c->initial_files[field] = lbm_file_path(j, s, file->texts[0], spec_where(s, name));
+        c->initial_files[field] = spec_path(j, s, file->texts[0], spec_where(s, name));
         if (may_resume && access(c->initial_files[field], F_OK) != 0)
             continue;
         npy_array array;
