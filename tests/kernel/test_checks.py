@@ -1,5 +1,7 @@
 """Checks: reading them, and what run, verify and bench make of them."""
 
+import re
+import struct
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +29,23 @@ checks:
       y: {count: N, values: 1, expect: y.npy}
       seen: {count: N, random: [5, 6]}
       n: N
+"""
+
+# Each is an initialiser in the kernel, and a value in its check.
+FORMULAS = ["N", "N * 2", "20 - N", "-N", "40 / N", "2 * TWICE", "3 * HALF", "SAFE * 2", "OCTAL"]
+FORMULAS += ["OCTAL + 0", "TENTH"]
+CONSTANTS = "{N: 4 + 4, TWICE: N * 2, HALF: 7 / 2, SAFE: (4 + 4), OCTAL: 010, TENTH: 0.1f}"
+
+PADDED = """typedef struct { char tag; float weight; } mixed;
+typedef struct { short3 near; short far; } gapped;
+__kernel void add(__global float3 *v, __global mixed *m, __global gapped *g)
+{
+    size_t i = get_global_id(0);
+    v[i] += (float3)(1, 2, 3);
+    m[i].tag -= 1;
+    m[i].weight += 0.5f;
+    g[i].far += 300;
+}
 """
 
 DEVICE = ["--device", "sim:sm_90"]
@@ -57,6 +76,47 @@ class Checks(harness.KgenTest):
         np.save(self.folder / "short.npy", np.zeros(5))
         for given, words in [("x=short.npy", "x holds 6"), ("n=x.npy", "names no buffer")]:
             self.assertIn(words, self.kgen("run", "scale.yaml", given, *DEVICE, status=2).stderr)
+
+    def write_check(self, source, items, arguments, constants="{}"):
+        self.write("own.cl", source)
+        self.write(
+            "own.yaml",
+            f"family: kernel\nsource: own.cl\nconstants: {constants}\n"
+            f"checks:\n- {{global: {items}, args: {{{arguments}}}}}\n",
+        )
+
+    def test_a_formula_has_the_value_that_it_has_in_the_kernel(self):
+        body = "".join(f"y[{i}] = {formula}; " for i, formula in enumerate(FORMULAS))
+        source = f"__kernel void put(__global double *y) {{ {body}}}\n"
+        self.write_check(source, 1, f"y: {{expect: [{', '.join(FORMULAS)}]}}", CONSTANTS)
+        warnings = self.kgen("run", "own.yaml", *DEVICE, "-o", "out").stderr
+        right = [8, 12, 20, 0, 14, 16, 10, 16, 8, 8, float(np.float32(0.1))]
+        self.assertEqual(np.load(self.folder / "out/y.npy").tolist(), right)
+        self.assertEqual(
+            [tuple(map(int, pair)) for pair in re.findall(r"is (\d+), .* for (-?\d+)", warnings)],
+            [(12, 16), (20, 12), (0, -8), (14, 5), (16, 32), (10, 9)],
+        )
+
+    def test_what_run_saves_is_taken_back_with_its_padding(self):
+        def run(folder, *inputs):
+            self.kgen("run", "own.yaml", *inputs, *DEVICE, "-o", folder)
+            return [np.load(self.folder / folder / f"{name}.npy").tolist() for name in "vmg"]
+
+        # Three rows of four could also be four elements without padding.
+        self.write_check(PADDED, 3, "v: {count: 3}, m: {count: 3}, g: {count: 3}")
+        run("once")
+        v, m, g = run("twice", *(f"{name}=once/{name}.npy" for name in "vmg"))
+        self.assertEqual(v, [[2, 4, 6, 0]] * 3)
+        self.assertEqual(m, [list(struct.pack("bf", -2, 1))] * 3)
+        self.assertEqual(g, [list(struct.pack("5h6x", 0, 0, 0, 0, 600))] * 3)
+        files = (f"{name}: {{npy: once/{name}.npy, expect: twice/{name}.npy}}" for name in "vmg")
+        self.write_check(PADDED, 3, ", ".join(files))
+        self.assertEqual(run("stored"), [v, m, g])
+
+        np.save(self.folder / "bare.npy", np.arange(12.0).reshape(3, 4))
+        self.write_check(PADDED, 3, "v: {count: 4, npy: bare.npy}, m: {count: 3}, g: {count: 3}")
+        for inputs in [], ["v=bare.npy"]:
+            self.assertEqual(run("out", *inputs)[0][2:], [[7, 9, 11, 0], [9, 10, 11, 0]])
 
     def test_an_edited_include_is_not_taken_from_the_cache(self):
         self.kgen("verify", "scale.yaml", *DEVICE)
@@ -104,6 +164,7 @@ class Checks(harness.KgenTest):
         for old, new, place, words in [
             ("- global", "- kernel: scal\n    global", "yaml:5:13", "did you mean 'scale'"),
             ("[N]", "[M]", "yaml:5:14", "M is no constant"),
+            ("{N: 6}", "{N: N + 1}", "yaml:5:14", "names itself"),
             ("[N]", "[N / (N - 6)]", "yaml:5:14", "divisor"),
             ("[N]", "[N * 1000000000000 * 1000000000000]", "yaml:5:14", "overflows"),
             ("[N]", "[1, 1, 1, 1]", "yaml:5:13", "1 to 3 sizes"),

@@ -46,7 +46,9 @@ static bool read_array(job *j, input *in, size_t most_bytes, array *a)
     }
     if (!npy_header_read(j, in, &header))
         return false;
-    *a = (array){.type = type_of(header.fields), .count = header.element_count};
+    *a = (array){.type = type_of(header.fields),
+                 .count = header.element_count,
+                 .columns = header.rank == 2 ? header.shape[1] : 0};
     if (!a->type || (header.fortran_order && header.rank > 1)) {
         fail_input(j, where, "the array %s",
                    a->type ? "is in Fortran's order" : "is not of plain numbers");
@@ -78,13 +80,27 @@ bool array_read(job *j, const char *path, size_t most_bytes, array *a)
     return ok;
 }
 
+static kgen_type saved_type(const element *e)
+{
+    return element_is_uniform(e) ? e->slots[0].type : KGEN_TYPE_U8;
+}
+
+static size_t saved_columns(const element *e)
+{
+    size_t size = kgen_type_size(saved_type(e));
+    return size > 1 ? e->bytes / size : e->bytes;
+}
+
 void array_write(FILE *stream, const element *e, const char *bytes, size_t count)
 {
-    kgen_type type = e->slots[0].type;
-    for (size_t i = 0; i < e->slot_count; i++)
-        if (e->slots[i].type != type || e->slots[i].offset != i * kgen_type_size(type))
-            type = KGEN_TYPE_U8;
-    size_t size = kgen_type_size(type);
-    const size_t shape[] = {count, size > 1 ? e->bytes / size : e->bytes};
-    npy_write(stream, kinds[type].written, shape, shape[1] > 1 ? 2 : 1, bytes);
+    const size_t shape[] = {count, saved_columns(e)};
+    npy_write(stream, kinds[saved_type(e)].written, shape, shape[1] > 1 ? 2 : 1, bytes);
+}
+
+size_t array_saved_row(const array *a, const element *e, size_t count)
+{
+    size_t row = saved_columns(e);
+    bool is_bare = row > e->slot_count && count && a->count == count * e->slot_count;
+    bool has_type = element_is_uniform(e) || a->type == KGEN_TYPE_U8;
+    return a->columns == row && has_type && !is_bare ? row : 0;
 }

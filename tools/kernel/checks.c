@@ -24,8 +24,11 @@ static bool read_array(const context *c, const spec_node *path, const check_argu
                        contents *read)
 {
     array stored;
+    size_t count = a->count || a->given.repeats ? a->count : a->given.count;
     return stored_array(c->job, c->manifest, path, &stored) &&
-           contents_of_array(c->job, path->where, &stored, a->info->name, &a->element, read);
+           contents_of_array(c->job, path->where, &stored,
+                             array_saved_row(&stored, &a->element, count), a->info->name,
+                             &a->element, read);
 }
 
 /* Numbers, FILE.npy or {npy: FILE}. */

@@ -118,6 +118,15 @@ bool element_of(job *j, const kgen_manifest *manifest, const char *kernel, const
     return advise(j, "an element must hold numbers, in at most %d bytes", MOST_ELEMENT_BYTES);
 }
 
+bool element_is_uniform(const element *e)
+{
+    kgen_type type = e->slots[0].type;
+    for (size_t i = 0; i < e->slot_count; i++)
+        if (e->slots[i].type != type || e->slots[i].offset != i * kgen_type_size(type))
+            return false;
+    return true;
+}
+
 /* The part of the range that an integer type holds. */
 static void narrow(kgen_type type, const number range[2], number *least, number *most)
 {

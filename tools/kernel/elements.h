@@ -40,6 +40,9 @@ const kgen_parameter *manifest_parameter(const kgen_manifest *manifest, const ch
 bool element_of(job *j, const kgen_manifest *manifest, const char *kernel, const char *argument,
                 element *e);
 
+/* Whether its numbers have one type, and lie side by side from its start. */
+bool element_is_uniform(const element *e);
+
 /* Whether each slot can hold some value of the range. */
 bool element_admits(const element *e, const number range[2]);
 

@@ -5,7 +5,8 @@
 
 context context_of(job *j, const workbench *bench)
 {
-    return (context){j, kgen_bundle_manifest(bench->bundle), kgen_program_schedule(bench->program)};
+    return (context){j, kgen_bundle_manifest(bench->bundle),
+                     .schedule = kgen_program_schedule(bench->program)};
 }
 
 static void fill(const check *ck, const check_argument *a, char *bytes)

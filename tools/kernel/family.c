@@ -52,7 +52,7 @@ static bool generate(job *j, const spec *s, module *m)
     if (!list)
         return true;
     kgen_manifest manifest = module_manifest(j, s, m);
-    context c = {j, &manifest, m->schedule_count ? m->schedules : NULL};
+    context c = {j, &manifest, m->schedule_count ? m->schedules : NULL, .warns = true};
     check *checks = checks_list(&c, list);
     for (size_t i = 0; checks && i < list->count; i++)
         if (!check_read(&c, &checks[i]))

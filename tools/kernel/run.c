@@ -47,8 +47,10 @@ static bool take_input(const context *c, const char *input, check *ck)
     }
     location where = {.file = input + length + 1};
     size_t numbers = a->count * a->element.slot_count;
-    array read;
-    if (array_read(j, where.file, numbers * sizeof(double), &read) && read.count != numbers)
+    array read = {0};
+    bool ok = array_read(j, where.file, a->count * a->element.bytes * sizeof(double), &read);
+    size_t row = array_saved_row(&read, &a->element, a->count);
+    if (ok && read.count != (row ? a->count * row : numbers))
         fail_input(j, where, "the array has %zu numbers", read.count);
     if (j->error.kind != FAULT_NONE)
         return advise(j, "%s holds %zu; if the check's sizes are constants, --set changes them",
@@ -56,7 +58,7 @@ static bool take_input(const context *c, const char *input, check *ck)
     a->random = false;
     for (size_t i = 0; i < count; i++)
         ck->arguments[i].expected = (contents){0};
-    return contents_of_array(j, where, &read, a->info->name, &a->element, &a->given);
+    return contents_of_array(j, where, &read, row, a->info->name, &a->element, &a->given);
 }
 
 static bool save_outputs(const execution *x, const char *folder, json_t *files)

@@ -6,6 +6,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,6 +17,10 @@ typedef struct {
     const char *at;
     int factors;
     const char *fault;
+    bool encloses;      /* each constant is read as if in parentheses, which a kernel does not do */
+    bool has_pasted;    /* a constant that holds an operator */
+    const char **rests; /* what follows each constant that is being read */
+    int depth;
 } parser;
 
 static const kgen_macro *tuned(const context *c, const char *name)
@@ -41,12 +46,14 @@ static int64_t refuse(parser *p, const char *fault)
 
 static bool accept(parser *p, char token)
 {
-    p->at += strspn(p->at, " ");
+    while (!*(p->at += strspn(p->at, " ")) && p->depth > 0)
+        p->at = p->rests[--p->depth];
     bool found = !p->fault && *p->at == token;
     p->at += found && token;
     return found;
 }
 
+static int64_t factor(parser *p);
 static int64_t sum(parser *p);
 
 static int64_t sum_before(parser *p, char closing)
@@ -68,6 +75,11 @@ static int64_t constant(parser *p)
         return refuse(p, *name ? job_format(p->context->job, "%s is no constant", name)
                                : "a number is missing");
     p->at = text;
+    if (!p->encloses) {
+        p->has_pasted |= strpbrk(text, "+-*/") != NULL;
+        p->rests[p->depth++] = rest;
+        return factor(p);
+    }
     int64_t value = sum_before(p, '\0');
     p->at = rest;
     return value;
@@ -116,6 +128,17 @@ static int64_t sum(parser *p)
     return value;
 }
 
+static void warn_of_pasting(const context *c, const spec_node *node, int64_t value)
+{
+    parser p = {.context = c, .at = node->text, .encloses = true};
+    int64_t meant = sum_before(&p, '\0');
+    if (!p.fault && meant != value)
+        warn_input(c->job, node->where,
+                   "this is %" PRId64 ", as it is in the kernel, since a constant is pasted as "
+                   "written: for %" PRId64 ", put the constant's value in parentheses",
+                   value, meant);
+}
+
 bool whole_read(const context *c, const spec_node *node, const char *what, int64_t *value)
 {
     job attempt = {.exhausted = c->job->exhausted};
@@ -123,8 +146,11 @@ bool whole_read(const context *c, const spec_node *node, const char *what, int64
     job_finish(&attempt);
     if (plain || node->kind != NODE_SCALAR || !node->text[strspn(node->text, "0123456789.,_ ")])
         return node_integer(c->job, node, what, value);
-    parser p = {.context = c, .at = node->text};
+    const char *rests[MOST_FACTORS];
+    parser p = {.context = c, .at = node->text, .rests = rests};
     *value = sum_before(&p, '\0');
+    if (!p.fault && p.has_pasted && c->warns)
+        warn_of_pasting(c, node, *value);
     if (!p.fault)
         return true;
     fail_input(c->job, node->where, "cannot read %s: %s", what, p.fault);

@@ -9,9 +9,11 @@ typedef struct {
     job *job;
     const kgen_manifest *manifest;
     const kgen_schedule *schedule; /* or NULL */
+    bool warns;                    /* only at the first reading, when the bundle is made */
 } context;
 
-/* Has + - * / and parentheses, as in C. `what` names the value in messages. */
+/* Has + - * / and parentheses, and pastes a constant's text, as C does. `what` names the value in
+ * messages. */
 bool whole_read(const context *c, const spec_node *node, const char *what, int64_t *value);
 
 /* The same, within a range. */

@@ -8,6 +8,7 @@
 #include <strings.h>
 
 #define ARRAY_FORMAT "checks.npy.%s"
+#define COLUMNS_FORMAT "checks.columns.%s"
 
 enum { ARGUMENT_DEPTH = 3, ARRAY_HEAD = 2 }; /* within the list, a check and its args */
 
@@ -47,6 +48,12 @@ static bool store_array(writer *w, const spec_node *path)
     spec_add(j, w->spec,
              (kgen_parameter){name, KGEN_PARAMETER_INTEGERS, .count = count, .integers = words},
              path);
+    if (a.columns)
+        spec_add(j, w->spec,
+                 (kgen_parameter){job_format(j, COLUMNS_FORMAT, path->text),
+                                  KGEN_PARAMETER_INTEGERS, .count = 1,
+                                  .integers = &(int64_t){(int64_t)a.columns}},
+                 path);
     return true;
 }
 
@@ -105,10 +112,13 @@ bool stored_array(job *j, const kgen_manifest *manifest, const spec_node *path, 
         return node_mismatch(j, path, "npy", "the path of a .npy file");
     const kgen_parameter *p = manifest_parameter(manifest, job_format(j, ARRAY_FORMAT, path->text),
                                                  KGEN_PARAMETER_INTEGERS);
+    const kgen_parameter *columns = manifest_parameter(
+        manifest, job_format(j, COLUMNS_FORMAT, path->text), KGEN_PARAMETER_INTEGERS);
     if (p && p->count >= ARRAY_HEAD && p->integers[0] >= KGEN_TYPE_I32 &&
         p->integers[0] <= KGEN_TYPE_F16) {
         *a = (array){(kgen_type)p->integers[0], (size_t)p->integers[1],
-                     (const char *)(p->integers + ARRAY_HEAD)};
+                     (const char *)(p->integers + ARRAY_HEAD),
+                     columns && columns->count ? (size_t)columns->integers[0] : 0};
         size_t room = (p->count - ARRAY_HEAD) * sizeof(int64_t);
         if (a->count <= room && a->count * kgen_type_size(a->type) <= room)
             return true;

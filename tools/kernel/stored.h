@@ -1,6 +1,7 @@
 /* The key `checks` in a bundle. What a check means depends on its kernel's arguments and on the
  * schedule, so it is kept as written: "checks" is its YAML, and "checks.npy.PATH" is an array that
- * it names, as a kgen_type, a count and the array's bytes. */
+ * it names, as a kgen_type, a count and the array's bytes. If it is a table, "checks.columns.PATH"
+ * is its width. */
 #ifndef KGEN_TOOLS_KERNEL_STORED_H
 #define KGEN_TOOLS_KERNEL_STORED_H
 

@@ -9,18 +9,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* As C writes one, with any suffix, or as YAML writes .inf and .nan. */
-static bool parse_literal(const char *text, number *value)
+/* As C writes one, with any suffix, or as YAML writes .inf and .nan. A macro has the value that it
+ * has in the kernel, where 010 is 8 and 0.1f is a float. */
+static bool parse_literal(const char *text, bool is_macro, number *value)
 {
     bool negative = *text == '-';
     const char *digits = text + (negative || *text == '+');
     char *end;
     errno = 0;
-    *value = strtoull(digits, &end, strpbrk(digits, "xX") ? 16 : 10);
+    *value = strtoull(digits, &end, is_macro || strpbrk(digits, "xX") ? 0 : 10);
     if (!isdigit((unsigned char)*digits) || errno || end[strspn(end, "uUlL")]) {
         digits += *digits == '.' && isalpha((unsigned char)digits[1]);
         errno = 0;
         *value = strtod(digits, &end);
+        if (is_macro && *end)
+            *value = strtof(digits, &end);
         if (end == digits || strchr("+- ", *digits) || end[strspn(end, "fF")] ||
             (errno && isinf(*value)))
             return false;
@@ -35,7 +38,7 @@ bool number_read(const context *c, const spec_node *node, const char *what, numb
         return node_mismatch(c->job, node, what, "a number");
     bool named = isalpha((unsigned char)*node->text) || *node->text == '_';
     const char *constant = named ? constant_text(c, node->text) : NULL;
-    if (parse_literal(constant ? constant : node->text, value))
+    if (parse_literal(constant ? constant : node->text, constant != NULL, value))
         return true;
     /* 1/6 is a fraction, as everywhere in a spec. */
     double real = 0;
@@ -145,14 +148,22 @@ bool contents_read(const context *c, const spec_node *node, const char *what, co
     return true;
 }
 
-bool contents_of_array(job *j, location where, const array *a, const char *what, const element *e,
-                       contents *read)
+bool contents_of_array(job *j, location where, const array *a, size_t row, const char *what,
+                       const element *e, contents *read)
 {
     filler f = {.job = j, .what = what, .element = e};
-    if (!make_room(&f, where, a->count, read))
+    size_t size = kgen_type_size(a->type), each = e->slot_count;
+    size_t numbers = row ? a->count / row * each : a->count;
+    if (!make_room(&f, where, numbers, read))
         return false;
-    for (size_t i = 0; i < a->count; i++)
-        if (!put(&f, where, number_load(a->type, a->bytes + i * kgen_type_size(a->type))))
+    bool of_bytes = row && !element_is_uniform(e);
+    for (size_t i = 0; i < numbers; i++) {
+        const slot *s = &e->slots[i % each];
+        const char *first = a->bytes + i / each * (row ? row : each) * size;
+        number value = of_bytes ? number_load(s->type, first + s->offset)
+                                : number_load(a->type, first + i % each * size);
+        if (!put(&f, where, value))
             return false;
+    }
     return true;
 }

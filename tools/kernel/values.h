@@ -18,7 +18,8 @@ bool number_read(const context *c, const spec_node *node, const char *what, numb
 bool contents_read(const context *c, const spec_node *node, const char *what, const element *e,
                    contents *read);
 
-bool contents_of_array(job *j, location where, const array *a, const char *what, const element *e,
-                       contents *read);
+/* `row` is from array_saved_row(). */
+bool contents_of_array(job *j, location where, const array *a, size_t row, const char *what,
+                       const element *e, contents *read);
 
 #endif

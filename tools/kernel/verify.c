@@ -32,7 +32,7 @@ static bool skip(trial *t, const void *data)
 const verify_case *kernel_list_cases(job *j, const kgen_bundle *bundle, size_t *count)
 {
     const kgen_manifest *manifest = kgen_bundle_manifest(bundle);
-    context c = {j, manifest, manifest->schedule_count ? manifest->schedules : NULL};
+    context c = {j, manifest, .schedule = manifest->schedule_count ? manifest->schedules : NULL};
     check *checks = checks_for(&c, USE_VERIFY, count);
     if (checks && *count == 0) {
         static const verify_case none = {"checks", NULL, skip, NULL};
