@@ -160,6 +160,23 @@ class Installed(KgenTest):
                 self.assertEqual(sorted(rebuilt()), ["main.cpp.o", "mine", "mine.kgen.c.o"])
                 self.assertEqual(rebuilt(), [])
 
+    def test_make_takes_a_path_with_a_colon(self):
+        def generates():
+            return "Generating kernels" in self.run_here("cmake", "--build", "build")
+
+        self.write(
+            "CMakeLists.txt",
+            "cmake_minimum_required(VERSION 3.21)\nproject(colon C)\nfind_package(kgen REQUIRED)\n"
+            "kgen_add_library(mine SPEC a:b/mine.cl TARGETS opencl)\n",
+        )
+        self.write("a:b/mine.cl", SMALL_PROJECT["my kernel.cl"])
+        self.write("a:b/value.h", SMALL_PROJECT["value.h"])
+        self.run_here("cmake", "-G", "Unix Makefiles", "-B", "build")
+        self.assertEqual([generates(), generates()], [True, False])
+        for name in "a:b/mine.cl", "a:b/value.h":
+            self.touch_later(name)
+            self.assertTrue(generates(), name)
+
     def test_slips_are_named(self):
         for call, message in {
             "kgen_add_library(a a.yaml)": "'a.yaml' has no place",

@@ -35,15 +35,20 @@ function(kgen_add_library name)
   # none of the files that launch it.
   set(header ${folder}/include/${name}.kgen.h)
   file(MAKE_DIRECTORY ${folder}/include)
+  # CMake would leave these bare in a Makefile, where they are syntax. The depfile names the spec too.
+  set(inputs ${spec})
+  if(CMAKE_GENERATOR MATCHES "Makefiles" AND spec MATCHES "[:|]")
+    set(inputs "")
+  endif()
   add_custom_command(
     OUTPUT ${stem}.kgen.c
     BYPRODUCTS ${stem}.kgb ${header}
     COMMAND kgen::kgen ${spec} "--set=name='${name}'" ${arg_SET} --target ${targets} -o ${folder}
             --depfile ${stem}.all.d
-    COMMAND ${CMAKE_COMMAND} -DSTEM=${stem} -DHEADER=${header}
+    COMMAND ${CMAKE_COMMAND} -DSTEM=${stem} -DHEADER=${header} "-DGENERATOR=${CMAKE_GENERATOR}"
             -DTARGET_FOLDER=${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${name}.dir -P
             ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/kgen-generated.cmake
-    DEPENDS ${spec} kgen::kgen kgen::kgen-cc
+    DEPENDS ${inputs} kgen::kgen kgen::kgen-cc
     DEPFILE ${stem}.d
     COMMENT "Generating kernels ${name} for ${targets}"
     VERBATIM)

@@ -8,6 +8,10 @@ string(REGEX MATCH "\n  ([^\n]*\\.kgen\\.c) " output "${rule}")
 set(output "${CMAKE_MATCH_1}")
 string(FIND "${rule}" ": \\\n" colon)
 string(SUBSTRING "${rule}" ${colon} -1 inputs)
+# CMake would lose a colon's escape on the way to a Makefile, so a wildcard stands for it.
+if(GENERATOR MATCHES "Makefiles")
+  string(REPLACE "\\:" "?" inputs "${inputs}")
+endif()
 file(WRITE ${STEM}.d "${output}${inputs}")
 
 # For Make, CMake adds a depfile's inputs to those that it has seen before. One that has been deleted
