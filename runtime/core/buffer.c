@@ -5,7 +5,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 kgen_status kgen_device_memory(kgen_device *device, kgen_memory_use *use, kgen_error *error)
 {
@@ -49,10 +48,6 @@ static kgen_status allocate(kgen_buffer *buffer, kgen_error *error)
 static kgen_status allocate_guarded(kgen_buffer *buffer, kgen_error *error)
 {
     kgen_device *device = buffer->device;
-    buffer->whole = malloc(sizeof *buffer->whole);
-    if (!buffer->whole)
-        return fail_host_memory(error);
-    *buffer->whole = (kgen_buffer){.device = device, .size = guarded_size(buffer->size)};
     kgen_status status = allocate(buffer->whole, error);
     if (status != KGEN_OK)
         return status;
@@ -80,22 +75,21 @@ kgen_status kgen_buffer_create(kgen_device *device, size_t size, kgen_buffer **b
     uint64_t most = device->info.max_buffer_bytes;
     if (size > most || (guarded && guarded_size(size) > most))
         return fail_device_memory(device, size, error);
-    kgen_buffer *made = malloc(sizeof *made);
+    /* This is all that the host gives, so any later lack of memory is the device's. */
+    kgen_buffer *made = malloc((1 + guarded) * sizeof *made);
     if (!made)
         return fail_host_memory(error);
-    *made = (kgen_buffer){.device = device, .size = size};
+    *made = (kgen_buffer){.device = device, .size = size, .whole = guarded ? made + 1 : NULL};
+    if (guarded)
+        *made->whole = (kgen_buffer){.device = device, .size = guarded_size(size)};
     kgen_status status = KGEN_ERROR_MEMORY;
-    bool fits = reserve(device, size);
-    if (fits)
+    if (reserve(device, size))
         status = guarded ? allocate_guarded(made, error) : allocate(made, error);
     if (status == KGEN_OK)
         *buffer = made;
     else
         kgen_buffer_destroy(made);
-    if (status != KGEN_ERROR_MEMORY ||
-        (fits && error && strcmp(error->message, NO_HOST_MEMORY) == 0))
-        return status;
-    return fail_device_memory(device, size, error);
+    return status == KGEN_ERROR_MEMORY ? fail_device_memory(device, size, error) : status;
 }
 
 kgen_status kgen_buffer_adopt(kgen_device *device, void *native, size_t size, kgen_buffer **buffer,
@@ -133,7 +127,6 @@ static void release_guarded(kgen_buffer *buffer)
     if (buffer->device->driver->buffer_view)
         release(buffer);
     release(buffer->whole);
-    free(buffer->whole);
 }
 
 void kgen_buffer_destroy(kgen_buffer *buffer)

@@ -43,7 +43,7 @@ void default_remedy(kgen_error *error, const char *remedy)
 
 kgen_status fail_host_memory(kgen_error *error)
 {
-    return kgen_fail(error, KGEN_ERROR_MEMORY, NO_HOST_MEMORY);
+    return kgen_fail(error, KGEN_ERROR_MEMORY, "out of host memory");
 }
 
 kgen_status fail_other_device(const char *object, const char *other, kgen_error *error)

@@ -170,6 +170,10 @@ kgen_status call_leave(driver_call *call, const char *action, kgen_error *error)
 /* KGEN_OK for code 0; else a failure in the driver's own words. */
 kgen_status driver_check(kgen_device *device, int code, const char *action, kgen_error *error);
 
+/* For a stream in the caller's own memory, of which only the device is set. */
+kgen_status stream_open(kgen_stream *stream, kgen_error *error);
+void stream_close(kgen_stream *stream);
+
 bool takes_local_memory(const kgen_kernel_info *kernel);
 
 /* Sets the kernel's local_room, given the bytes that it declares itself. */
@@ -178,7 +182,6 @@ void leave_local_room(kgen_kernel *kernel, uint64_t declared);
 /* Gives the failure this remedy, unless it has one. */
 void default_remedy(kgen_error *error, const char *remedy);
 
-#define NO_HOST_MEMORY "out of host memory"
 kgen_status fail_host_memory(kgen_error *error);
 kgen_status fail_other_device(const char *object, const char *other, kgen_error *error);
 

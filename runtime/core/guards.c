@@ -1,6 +1,7 @@
 #include "runtime/core/guards.h"
 
 #include "runtime/core/driver.h"
+#include "runtime/core/try.h"
 
 #include <string.h>
 
@@ -22,18 +23,16 @@ size_t guarded_size(size_t size)
 static kgen_status finish(kgen_stream *stream, kgen_status status, kgen_error *error)
 {
     kgen_status waited = kgen_stream_wait(stream, status == KGEN_OK ? error : NULL);
-    kgen_stream_destroy(stream);
+    stream_close(stream);
     return status == KGEN_OK ? waited : status;
 }
 
 static kgen_status paint(kgen_buffer *buffer, kgen_error *error)
 {
-    kgen_stream *stream;
-    kgen_status status = kgen_stream_create(buffer->device, &stream, error);
-    if (status != KGEN_OK)
-        return status;
+    kgen_stream *stream = &(kgen_stream){.device = buffer->device};
+    TRY(stream_open(stream, error));
     kgen_buffer *whole = buffer->whole;
-    status = kgen_buffer_fill(stream, whole, 0, buffer->guard_word, whole->size, error);
+    kgen_status status = kgen_buffer_fill(stream, whole, 0, buffer->guard_word, whole->size, error);
     if (status == KGEN_OK)
         status = kgen_buffer_fill(stream, whole, GUARD_BYTES, POISON_WORD,
                                   buffer->size / WORD * WORD, error);
@@ -58,11 +57,9 @@ kgen_status guards_attach(kgen_buffer *buffer, kgen_error *error)
 static kgen_status inspect_guard(const kgen_buffer *buffer, size_t start, kgen_error *error)
 {
     unsigned char expected[WORD], found[GUARD_BYTES];
-    kgen_stream *stream;
-    kgen_status status = kgen_stream_create(buffer->device, &stream, error);
-    if (status != KGEN_OK)
-        return status;
-    status = kgen_buffer_read(stream, buffer->whole, start, found, sizeof found, error);
+    kgen_stream *stream = &(kgen_stream){.device = buffer->device};
+    TRY(stream_open(stream, error));
+    kgen_status status = kgen_buffer_read(stream, buffer->whole, start, found, sizeof found, error);
     status = finish(stream, status, error);
     memcpy(expected, &buffer->guard_word, WORD);
     for (size_t i = 0; status == KGEN_OK && i < sizeof found; i++)

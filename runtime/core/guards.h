@@ -10,7 +10,7 @@ enum { GUARD_BYTES = 4096 };
 /* The size of the whole that holds a buffer of `size` bytes and its guards. */
 size_t guarded_size(size_t size);
 
-/* Fills buffer->whole, and has the device watch it. */
+/* Fills buffer->whole, and has the device watch it. Takes no host memory. */
 kgen_status guards_attach(kgen_buffer *buffer, kgen_error *error);
 
 /* Checks the guards a last time, and keeps what it finds for kgen_device_check_guards(). */

@@ -13,19 +13,33 @@ static kgen_status new_stream(kgen_stream contents, kgen_stream **stream, kgen_e
     return KGEN_OK;
 }
 
+kgen_status stream_open(kgen_stream *stream, kgen_error *error)
+{
+    driver_call call;
+    if (call_enter(&call, stream->device))
+        call.code = stream->device->driver->stream_create(stream);
+    return call_leave(&call, "create a stream", error);
+}
+
+void stream_close(kgen_stream *stream)
+{
+    driver_call call;
+    if (call_enter(&call, stream->device))
+        call.code = stream->device->driver->stream_destroy(stream);
+    call_leave(&call, "destroy a stream", NULL);
+}
+
 kgen_status kgen_stream_create(kgen_device *device, kgen_stream **stream, kgen_error *error)
 {
     kgen_status status = new_stream((kgen_stream){.device = device}, stream, error);
-    if (status != KGEN_OK)
+    if (!*stream)
         return status;
-    driver_call call;
-    if (call_enter(&call, device))
-        call.code = device->driver->stream_create(*stream);
-    if (call.code != 0) {
+    status = stream_open(*stream, error);
+    if (status != KGEN_OK) {
         free(*stream);
         *stream = NULL;
     }
-    return call_leave(&call, "create a stream", error);
+    return status;
 }
 
 kgen_status kgen_stream_adopt(kgen_device *device, void *native, kgen_stream **stream,
@@ -47,12 +61,8 @@ void kgen_stream_destroy(kgen_stream *stream)
 {
     if (!stream || stream->other_holders-- > 0)
         return;
-    if (!stream->adopted) {
-        driver_call call;
-        if (call_enter(&call, stream->device))
-            call.code = stream->device->driver->stream_destroy(stream);
-        call_leave(&call, "destroy a stream", NULL);
-    }
+    if (!stream->adopted)
+        stream_close(stream);
     free(stream);
 }
 
