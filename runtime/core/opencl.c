@@ -314,7 +314,7 @@ static int event_wait(kgen_event *event)
     return CL(event->device, clWaitForEvents, 1, &awaited);
 }
 
-static int event_time(kgen_event *event, int64_t *nanoseconds)
+static int event_time(kgen_event *event, uint64_t *nanoseconds)
 {
     return CL(event->device, clGetEventProfilingInfo, event->native, CL_PROFILING_COMMAND_END,
               sizeof *nanoseconds, nanoseconds, NULL);
@@ -322,11 +322,11 @@ static int event_time(kgen_event *event, int64_t *nanoseconds)
 
 static int event_seconds(kgen_event *first, kgen_event *last, double *seconds)
 {
-    int64_t from = 0, to = 0;
+    uint64_t from = 0, to = 0;
     int code = event_time(first, &from);
     if (code == 0)
         code = event_time(last, &to);
-    *seconds = (double)(to - from) / 1e9;
+    *seconds = (double)(int64_t)(to - from) / 1e9;
     return code;
 }
 
@@ -380,14 +380,15 @@ static int fill(kgen_stream *stream, kgen_buffer *target, size_t offset, uint32_
               sizeof word, offset, size, NO_EVENTS);
 }
 
-/* The caller frees them; NULL without memory. -w, because some drivers print their warnings. */
+/* The caller frees them; NULL without memory. -w, because some drivers print their warnings. OpenCL
+ * defines -D only with a space after it. */
 static char *build_options(const opencl_device *cl, const kgen_schedule *schedule)
 {
     static const char language[] = "-cl-std=CL1.2 -w",
                       rounding[] = " -cl-fp32-correctly-rounded-divide-sqrt";
     size_t count = schedule ? schedule->macro_count : 0, size = sizeof language + sizeof rounding;
     for (size_t i = 0; i < count; i++)
-        size += strlen(schedule->macros[i].name) + sizeof " -D=-9223372036854775808";
+        size += strlen(schedule->macros[i].name) + sizeof " -D =-9223372036854775808";
     char *options = malloc(size);
     if (!options)
         return NULL;
@@ -395,7 +396,7 @@ static char *build_options(const opencl_device *cl, const kgen_schedule *schedul
     if (cl->float_support & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT)
         end = stpcpy(end, rounding);
     for (size_t i = 0; i < count; i++)
-        end += sprintf(end, " -D%s=%" PRId64, schedule->macros[i].name, schedule->macros[i].value);
+        end += sprintf(end, " -D %s=%" PRId64, schedule->macros[i].name, schedule->macros[i].value);
     return options;
 }
 

@@ -66,12 +66,14 @@ typedef struct _cl_kernel *cl_kernel;
 
 #define OPENCL_ERRORS(X)                                 \
     X(CL_DEVICE_NOT_AVAILABLE, -2)                       \
+    X(CL_COMPILER_NOT_AVAILABLE, -3)                     \
     X(CL_MEM_OBJECT_ALLOCATION_FAILURE, -4)              \
     X(CL_OUT_OF_RESOURCES, -5)                           \
     X(CL_OUT_OF_HOST_MEMORY, -6)                         \
     X(CL_PROFILING_INFO_NOT_AVAILABLE, -7)               \
     X(CL_MEM_COPY_OVERLAP, -8)                           \
     X(CL_BUILD_PROGRAM_FAILURE, -11)                     \
+    X(CL_MISALIGNED_SUB_BUFFER_OFFSET, -13)              \
     X(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, -14) \
     X(CL_INVALID_VALUE, -30)                             \
     X(CL_INVALID_DEVICE, -33)                            \
@@ -85,6 +87,7 @@ typedef struct _cl_kernel *cl_kernel;
     X(CL_INVALID_KERNEL_ARGS, -52)                       \
     X(CL_INVALID_WORK_GROUP_SIZE, -54)                   \
     X(CL_INVALID_WORK_ITEM_SIZE, -55)                    \
+    X(CL_INVALID_OPERATION, -59)                         \
     X(CL_INVALID_BUFFER_SIZE, -61)                       \
     X(CL_INVALID_GLOBAL_WORK_SIZE, -63)                  \
     X(CL_PLATFORM_NOT_FOUND_KHR, -1001)
