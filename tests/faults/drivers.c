@@ -4,6 +4,7 @@
 #include "runtime/core/library.h"
 #include "runtime/core/opencl_api.h"
 #include "tests/faults/injector.h"
+#include "tools/mpi/transport.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -122,6 +123,13 @@ static void deny_capability(const function *f, const word *arguments)
         memset((void *)arguments[3], 0, (size_t)arguments[2]);
 }
 
+/* OpenCL defines -D only with a space after it, though the drivers here take it without. */
+static int judge_options(const function *f, const word *arguments)
+{
+    bool is_joined = is(f, "clBuildProgram") && fnmatch("*-D[! ]*", (char *)arguments[3], 0) == 0;
+    return is_joined ? CL_INVALID_BUILD_OPTIONS : 0;
+}
+
 /* A call that gives something up, or waits, does so even when it fails: it then only reports the
  * fault of earlier work. */
 static word call(const function *f, const word *arguments)
@@ -130,6 +138,7 @@ static word call(const function *f, const word *arguments)
         return f->real(ELEVEN(INDEXED));
     int injected = strstr(f->name, "GetErrorString") ? 0 : injected_code(f);
     injecting = false;
+    injected = injected ? injected : judge_options(f, arguments);
     int *place = code_place(f, arguments);
     word result = 0;
     if (!injected || is(f, "*@(Destroy|Free|Unload|Release|Pop|Synchronize|Finish|ForEvents)*")) {
@@ -155,12 +164,55 @@ static word call(const function *f, const word *arguments)
     }
 ALL_FUNCTIONS(WRAPPER)
 
-/* The loader's own allocations stay for good, so they are neither counted nor failed. */
-#define IN_LOADER(statement)        \
+/* The loader's own allocations stay for good, and MPI answers for its own, so they are neither
+ * counted nor failed. */
+#define SPARED(statement)           \
     bool was_injecting = injecting; \
     injecting = false;              \
     statement;                      \
     injecting = was_injecting
+
+static const transport *real_mpi;
+
+static rank_place start(void)
+{
+    SPARED(rank_place place = real_mpi->start());
+    return place;
+}
+
+static void finish(void)
+{
+    SPARED(real_mpi->finish());
+}
+
+static bool agree(bool well)
+{
+    SPARED(bool all_well = real_mpi->agree(well));
+    return all_well;
+}
+
+static bool exchange(const void *const send[2], void *const receive[2], size_t bytes)
+{
+    SPARED(bool well = real_mpi->exchange(send, receive, bytes));
+    return well;
+}
+
+static void gather(const void *own, void *all, size_t bytes)
+{
+    SPARED(real_mpi->gather(own, all, bytes));
+}
+
+static void sum(void *words, size_t count)
+{
+    SPARED(real_mpi->sum(words, count));
+}
+
+static void pass(uint32_t from, uint32_t to, void *data, size_t bytes)
+{
+    SPARED(real_mpi->pass(from, to, data, bytes));
+}
+
+static transport spared_mpi = {start, finish, agree, exchange, gather, sum, pass};
 
 WRAPPED(void *, dlsym, (void *library, const char *name))
 {
@@ -169,7 +221,11 @@ WRAPPED(void *, dlsym, (void *library, const char *name))
         function *function;
         any_function *wrapper;
     } rows[] = {ALL_FUNCTIONS(ROW)};
-    IN_LOADER(void *address = real_dlsym(library, name));
+    SPARED(void *address = real_dlsym(library, name));
+    if (address && strcmp(name, TRANSPORT_SYMBOL) == 0) {
+        real_mpi = address;
+        return &spared_mpi;
+    }
     for (size_t i = 0; address && i < sizeof rows / sizeof *rows; i++)
         if (strcmp(rows[i].function->name, name) == 0) {
             rows[i].function->real = address;
@@ -180,18 +236,18 @@ WRAPPED(void *, dlsym, (void *library, const char *name))
 
 WRAPPED(void *, dlopen, (const char *file, int flags))
 {
-    IN_LOADER(void *library = real_dlopen(file, flags));
+    SPARED(void *library = real_dlopen(file, flags));
     return library;
 }
 
 WRAPPED(int, dlclose, (void *library))
 {
-    IN_LOADER(int code = real_dlclose(library));
+    SPARED(int code = real_dlclose(library));
     return code;
 }
 
 WRAPPED(char *, dlerror, (void))
 {
-    IN_LOADER(char *text = real_dlerror());
+    SPARED(char *text = real_dlerror());
     return text;
 }

@@ -101,6 +101,30 @@ class Ranks(FlowTest):
         process = self.start([*MPIRUN, "-n", "2", KGEN, "run", "channel.yaml", "--json", *devices])
         self.assertRegex(self.finish(process, 2)["error"]["message"], "^on rank 1, .*opencl:99")
 
+    def test_a_rank_without_memory_ends_the_others_in_good_order(self):
+        """The launcher would end them too, but with the state's lock left behind."""
+        (self.folder / "bin").mkdir()
+        (self.folder / "lib").symlink_to(BUILD / "lib")
+        faulty = shutil.copy(BUILD / "tests/faults/faulty_kgen", self.folder / "bin")
+        short = settings("steps=1", "forces_every=1", "energy_every=1")
+        case = self.command("channel.yaml", *short, "--state", "state")[1:]
+
+        def launch(call, status):
+            (self.folder / "state").unlink(missing_ok=True)
+            fault = f"KGEN_FAULT=heap {call}", "KGEN_FAULT_CALLS=calls"
+            second = "-n", "1", "env", *fault, faulty, *case
+            report = self.finish(
+                self.start([*MPIRUN, "-n", "1", KGEN, *case, ":", *second]), status
+            )
+            self.assertEqual([name for name in self.snapshot() if name.endswith("lock")], [])
+            return report
+
+        launch(0, 0)
+        last = len((self.folder / "calls").read_text().splitlines())
+        messages = [launch(call, 1)["error"]["message"] for call in (last, last - 1)]
+        causes = "no host memory for the flow's state", "out of memory"  # the library's, and kgen's
+        self.assertEqual(messages, [f"on rank 1, {cause}" for cause in causes])
+
     def test_a_blow_up_reads_as_in_one_process(self):
         unstable = "viscosity=1e-5", "steps=2000", "forces_every=1000", "converge.tolerance=0"
         alone = self.solve("channel.yaml", *unstable, status=1)

@@ -23,15 +23,22 @@ static void print_warning(const diagnostic *warning)
     diagnostic_print(warning, stderr);
 }
 
+/* Other ranks may be waiting for this one. They end as after any failure, and rank 0 speaks. */
 static void report_exhaustion(void *data)
 {
-    const program *p = data;
+    program *p = data;
     files_abandon();
-    fputs("kgen: error: out of memory\nnote: " OUT_OF_MEMORY_REMEDY "\n", stderr);
-    if (p->call.report)
-        fputs("{\"error\": {\"message\": \"out of memory\", \"status\": 1}}\n", p->output);
-    fflush(p->output);
-    _exit(FAULT_RUN);
+    p->job.error = (diagnostic){FAULT_RUN, NOWHERE, "out of memory", OUT_OF_MEMORY_REMEDY};
+    p->ranks.another_failed = false;
+    ranks_conclude(&p->job, &p->ranks);
+    if (p->ranks.rank == 0 || !p->ranks.mpi) {
+        fputs("kgen: error: out of memory\nnote: " OUT_OF_MEMORY_REMEDY "\n", stderr);
+        if (p->call.report)
+            fputs("{\"error\": {\"message\": \"out of memory\", \"status\": 1}}\n", p->output);
+        fflush(p->output);
+    }
+    ranks_finish(&p->ranks);
+    _exit((int)p->job.error.kind);
 }
 
 /* Jansson would leave out what it has no memory for. */

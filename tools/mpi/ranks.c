@@ -100,27 +100,42 @@ static const char *unless_empty(const char *text)
     return *text ? text : NULL;
 }
 
+/* By halving, which needs no room for a list of all ranks. */
+static uint32_t lowest_rank_that(const rank_group *g, bool holds)
+{
+    uint32_t first = 0;
+    for (uint32_t last = g->count - 1; first < last;) {
+        uint32_t middle = first + (last - first) / 2;
+        uint64_t found = holds && g->rank <= middle;
+        g->mpi->sum(&found, 1);
+        if (found)
+            last = middle;
+        else
+            first = middle + 1;
+    }
+    return first;
+}
+
 void ranks_conclude(job *j, rank_group *g)
 {
-    if (!g->mpi || (!g->failure_agreed && g->mpi->agree(j->error.kind == FAULT_NONE)))
+    if (!g->mpi || g->concluded)
         return;
-    bool is_cause = j->error.kind != FAULT_NONE && !g->another_failed;
-    bool *causes = JOB_NEW(j, bool, g->count);
-    g->mpi->gather(&is_cause, causes, sizeof is_cause);
-    uint32_t first = 0;
-    while (first < g->count - 1 && !causes[first])
-        first++;
-
-    packed_error *e = JOB_NEW(j, packed_error, 1);
+    g->concluded = true;
+    if (!g->failure_agreed && g->mpi->agree(j->error.kind == FAULT_NONE))
+        return;
+    uint32_t first = lowest_rank_that(g, j->error.kind != FAULT_NONE && !g->another_failed);
+    packed_error packed = {0};
     if (g->rank == first)
-        pack_error(&j->error, e);
-    g->mpi->sum(e, sizeof *e / sizeof(uint64_t));
-    if (g->rank != first)
-        j->error = (diagnostic){
-            (fault_kind)e->kind,
-            {unless_empty(e->file), (int)e->line, (int)e->column, unless_empty(e->line_text)},
-            job_format(j, "on rank %" PRIu32 ", %s", first, e->cause),
-            unless_empty(e->remedy)};
+        pack_error(&j->error, &packed);
+    g->mpi->sum(&packed, sizeof packed / sizeof(uint64_t));
+    if (g->rank == first)
+        return;
+    const packed_error *e = job_copy(j, &packed, sizeof packed);
+    j->error = (diagnostic){
+        (fault_kind)e->kind,
+        {unless_empty(e->file), (int)e->line, (int)e->column, unless_empty(e->line_text)},
+        job_format(j, "on rank %" PRIu32 ", %s", first, e->cause),
+        unless_empty(e->remedy)};
 }
 
 /* Messages ----------------------------------------------------------------------------------- */

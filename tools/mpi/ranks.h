@@ -15,6 +15,7 @@ typedef struct {
     const transport *mpi; /* NULL for one process */
     bool another_failed;
     bool failure_agreed; /* and all ranks know it */
+    bool concluded;
 } rank_group;
 
 #define ONE_RANK ((rank_group){.count = 1})
@@ -22,7 +23,8 @@ typedef struct {
 /* Joins the other ranks, if a launcher started several. Sets the rank even if that fails. */
 bool ranks_start(job *j, rank_group *g);
 
-/* Leaves in the job of every rank the error of the lowest that failed, if any did. */
+/* Leaves in the job of every rank the error of the lowest that failed, if any did. The others
+ * are released before it allocates, so a rank without memory may call it, even a second time. */
 void ranks_conclude(job *j, rank_group *g);
 
 /* Once rank 0 has spoken. */
