@@ -10,7 +10,7 @@ target_link_libraries(faulty_library PRIVATE kgen_injector kgen::vecadd kgen::rp
 get_target_property(command_libraries kgen LINK_LIBRARIES)
 add_executable(faulty_kgen command.c disk.c ${PROJECT_SOURCE_DIR}/tools/cli/families.c)
 target_link_libraries(faulty_kgen PRIVATE kgen_injector ${command_libraries})
-foreach(name main fts_open open write fsync close mkdir linkat rename)
+foreach(name main open write fsync close mkdir linkat rename)
   target_link_options(faulty_kgen PRIVATE LINKER:--wrap=${name})
 endforeach()
 

@@ -29,15 +29,6 @@ bool program_wants_fault(injected_kind kind, const char *call)
     return calls == wanted_call;
 }
 
-/* In glibc 2.36 it crashes if it has no memory for the root's entry, which no caller can help. */
-WRAPPED(void *, fts_open, (char *const *paths, int options, void *compare))
-{
-    injecting = false;
-    void *tree = real_fts_open(paths, options, compare);
-    injecting = true;
-    return tree;
-}
-
 WRAPPED(int, main, (int count, char **arguments))
 {
     const char *fault = getenv("KGEN_FAULT");

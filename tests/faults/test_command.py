@@ -209,6 +209,16 @@ class Running(Faults):
         command = f"run small.yaml {{}} {SIM} -o out --state state --plot plot.png"
         self.check_twice(command, "early", "late")
 
+    def test_no_allocation_crashes_the_listing_of_a_folder(self):
+        """The folder has no table, so the listing is the last thing that is done."""
+        self.write("empty/inner/notes.txt", "")
+        command = f"run small.yaml empty {SIM} -o out"
+        self.attempt(command, KGEN_FAULT="heap 0", KGEN_FAULT_CALLS="calls")
+        last = len((self.folder / "calls").read_text().splitlines())
+        for number in range(last - 40, last):
+            result = self.attempt(command, KGEN_FAULT=f"heap {number}")
+            self.assertIn(result.returncode, (1, 2), number)
+
     def test_sections(self):
         command = f"run sections {{}}.conllu {SIM} -o counts.tsv --state state"
         self.check_twice(command, "sentences", "long")

@@ -2,8 +2,8 @@
 #include "gen/support/files.h"
 #include "tools/htm/run.h"
 
+#include <dirent.h>
 #include <errno.h>
-#include <fts.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -20,49 +20,72 @@ static bool is_table(const char *name)
     return extension && (strcasecmp(extension, ".csv") == 0 || strcasecmp(extension, ".tsv") == 0);
 }
 
-static int by_name(const FTSENT **a, const FTSENT **b)
+static int is_shown(const struct dirent *entry)
 {
-    return strcmp((*a)->fts_name, (*b)->fts_name);
+    return entry->d_name[0] != '.';
 }
 
-/* NULL at the end, and after a failure, which must not pass for the end. */
-static FTSENT *next_entry(job *j, FTS *tree, const char *folder)
+static int by_name(const struct dirent **a, const struct dirent **b)
 {
-    if (tree)
-        errno = 0;
-    FTSENT *entry = tree ? fts_read(tree) : NULL;
-    if (!entry && errno)
-        fail_file(j, folder, "list the folder", errno, "check the path and its permissions");
-    return entry;
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+/* The folders not to enter: those above, to which a link may lead back, and that of the results. */
+typedef struct barred {
+    struct stat status;
+    const struct barred *next;
+} barred;
+
+static bool is_barred(const barred *b, const struct stat *status)
+{
+    while (b && (b->status.st_ino != status->st_ino || b->status.st_dev != status->st_dev))
+        b = b->next;
+    return b;
+}
+
+static bool fail_unreadable(job *j, const char *path)
+{
+    return fail_file(j, path, "read this", errno, "check its permissions");
+}
+
+/* Not by fts_open(), which in glibc 2.36 crashes without memory. `root` is the length of the path
+ * that was named. */
+static bool add_tables(job *j, run_plan *plan, const char *folder, size_t root, const barred *above)
+{
+    struct dirent **entries;
+    int count = scandir(folder, &entries, is_shown, by_name);
+    if (count < 0)
+        return fail_unreadable(j, folder);
+    const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
+    bool ok = true;
+    for (int i = 0; ok && i < count; i++) {
+        const char *path = job_format(j, "%s%s%s", folder, slash, entries[i]->d_name);
+        barred here = {.next = above};
+        if (stat(path, &here.status) != 0 && lstat(path, &here.status) != 0)
+            ok = fail_unreadable(j, path);
+        else if (S_ISDIR(here.status.st_mode))
+            ok = is_barred(above, &here.status) || add_tables(j, plan, path, root, &here);
+        else if ((S_ISREG(here.status.st_mode) || S_ISLNK(here.status.st_mode)) &&
+                 is_table(entries[i]->d_name))
+            JOB_APPEND(j, plan->sources, plan->source_count,
+                       (source){.path = path, .name = path + root + strspn(path + root, "/")});
+    }
+    while (count-- > 0)
+        free(entries[count]);
+    free((void *)entries);
+    return ok;
 }
 
 /* Leaves out what is hidden, and the results of an earlier run. */
 static bool walk(job *j, run_plan *plan, const char *folder, const char *output)
 {
-    struct stat results;
-    bool has_results = is_folder(output, &results);
+    barred results = {0}, top = {0};
+    top.next = is_folder(output, &results.status) ? &results : NULL;
     size_t before = plan->source_count;
-    FTS *tree =
-        fts_open((char *[]){job_format(j, "%s", folder), NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name);
-    for (FTSENT *e; j->error.kind == FAULT_NONE && (e = next_entry(j, tree, folder));) {
-        bool is_results = has_results && e->fts_info == FTS_D &&
-                          e->fts_statp->st_ino == results.st_ino &&
-                          e->fts_statp->st_dev == results.st_dev;
-        if (e->fts_level > 0 && (e->fts_name[0] == '.' || is_results)) {
-            fts_set(tree, e, FTS_SKIP);
-        } else if (e->fts_info == FTS_DNR || e->fts_info == FTS_ERR || e->fts_info == FTS_NS) {
-            fail_input(j, (location){.file = job_format(j, "%s", e->fts_path)},
-                       "cannot read this: %s", strerror(e->fts_errno));
-        } else if ((e->fts_info == FTS_F || e->fts_info == FTS_SLNONE) && is_table(e->fts_name)) {
-            const char *path = job_format(j, "%s", e->fts_path), *name = path + strlen(folder);
-            JOB_APPEND(j, plan->sources, plan->source_count,
-                       (source){.path = path, .name = name + strspn(name, "/")});
-        }
-    }
-    if (tree)
-        fts_close(tree);
-    if (j->error.kind != FAULT_NONE)
-        return advise(j, "check its permissions");
+    if (stat(folder, &top.status) != 0)
+        return fail_unreadable(j, folder);
+    if (!add_tables(j, plan, folder, strlen(folder), &top))
+        return false;
     if (plan->source_count > before)
         return true;
     fail_input(j, (location){.file = folder}, "the folder holds no .csv or .tsv file");
