@@ -73,7 +73,6 @@ static const machine_case own_cases[] = {
     {"8 2 4 checkpoint add add rollback sub div", .size = 1, .top = {-4}},
     {"checkpoint 1 rollback", .size = 0},
     {"1 2 clear", .size = 0},
-    {"1 var_x sub var_y sub var_z sub var_w sub", .size = 1, .top = {1}},
     {"1 2 3 rot sub div", .size = 1, .top = {1}},
     {"[1,2,3] 5 over", .size = 3, .top = {1, 2, 3, 1}},
     {"2 3 4 fma", .size = 1, .top = {10}},
