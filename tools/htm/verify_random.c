@@ -119,6 +119,8 @@ static bool drawn_rounds(trial *t, twin *w, const kgen_schedule *schedule)
         config.software_barrier = round % 2;
         /* Segments that lack this many must drop some to grow. */
         config.max_new_synapse_count = htm_least(config.max_new_synapse_count << round % 3, 255);
+        /* Permanences are punished in pairs, and a step of over a half uses their top bits. */
+        config.predicted_segment_decrement = round == 1 ? 0.6 : config.predicted_segment_decrement;
         twin_close(w);
         if (!twin_open(w, t->job, t->bench, &config) || !drawn_steps(t, w) ||
             !twin_compare_states(w))

@@ -239,6 +239,11 @@ static bool same_bits(job *j, const outcome *found, const outcome *single, const
            fail_run(j, "under the schedule %s, %s differs from single steps", schedule, what);
 }
 
+static kgen_lbm_memory memory_for(const kgen_schedule *s)
+{
+    return lbm_streams_in_place(s) ? KGEN_LBM_MEMORY_LOW : KGEN_LBM_MEMORY_HIGH;
+}
+
 bool check_schedules(trial *t, const void *data)
 {
     /* After the first two, more than the deepest sweep that fits, and a multiple of none. */
@@ -257,7 +262,7 @@ bool check_schedules(trial *t, const void *data)
     const kgen_manifest *manifest = kgen_bundle_manifest(t->bench->bundle);
     for (size_t k = 0; k < manifest->schedule_count; k++) {
         const kgen_schedule *s = e.config.schedule = &manifest->schedules[k];
-        e.config.memory = lbm_streams_in_place(s) ? KGEN_LBM_MEMORY_LOW : KGEN_LBM_MEMORY_HIGH;
+        e.config.memory = memory_for(s);
         if (s != reference && kgen_program_fits(t->bench->program, s) &&
             !(simulate(t, &e, steps, &found) && same_bits(t->job, &found, &single, s->name)))
             return false;
@@ -294,7 +299,7 @@ bool check_inner_tiles(trial *t, const void *data)
         if (!simulate(t, &e, 2 + depth, &single))
             return false;
         e.config.schedule = s;
-        e.config.memory = lbm_streams_in_place(s) ? KGEN_LBM_MEMORY_LOW : KGEN_LBM_MEMORY_HIGH;
+        e.config.memory = memory_for(s);
         e.config.rows_per_group = is_flat ? rows : 3;
         if (!simulate(t, &e, 2 + depth, &found) || !same_bits(t->job, &found, &single, s->name))
             return false;
@@ -353,6 +358,7 @@ bool check_resumption(trial *t, const void *data)
     for (size_t k = 0; k < manifest->schedule_count; k++)
         if (lbm_streams_in_place(&manifest->schedules[k]))
             e.config.schedule = &manifest->schedules[k]; /* whose state has slid */
+    e.config.memory = memory_for(e.config.schedule);
     double energy = 0;
     if (!resume(t, &e, &saved, 3, &found, &energy))
         return false;
@@ -361,16 +367,31 @@ bool check_resumption(trial *t, const void *data)
            energy_agrees(t->job, &found, energy);
 }
 
-/* One sweep from a state whose first layer is all NaN. Returns what waiting for it gives. */
-static kgen_status sweep_spoilt(job *j, kgen_lbm *flow, kgen_error *error)
+/* Sweeps from a state whose first layer is all NaN. Returns what waiting for them gives. */
+static kgen_status sweep_spoilt(job *j, kgen_lbm *flow, uint64_t sweeps, kgen_error *error)
 {
     const kgen_lbm_info *info = kgen_lbm_describe(flow);
     void *layer = job_allocate(j, info->layer_cells, info->cell_bytes);
     memset(layer, 0xff, info->layer_cells * info->cell_bytes);
-    bool failed = kgen_lbm_write_state(flow, 0, 1, layer, error) ||
-                  kgen_lbm_restart(flow, 0, error) ||
-                  kgen_lbm_step(flow, info->steps_per_sweep, error) || kgen_lbm_wait(flow, error);
+    bool failed =
+        kgen_lbm_write_state(flow, 0, 1, layer, error) || kgen_lbm_restart(flow, 0, error) ||
+        kgen_lbm_step(flow, sweeps * info->steps_per_sweep, error) || kgen_lbm_wait(flow, error);
     return failed ? error->status : KGEN_OK;
+}
+
+static bool name_blow_up(trial *t, const experiment *e, uint64_t sweeps, uint64_t *step)
+{
+    kgen_error error;
+    kgen_lbm *flow = lbm_start(t->job, t->bench, &e->config, &e->start);
+    if (!flow)
+        return false;
+    kgen_status status = sweep_spoilt(t->job, flow, sweeps, &error);
+    *step = kgen_lbm_describe(flow)->steps;
+    kgen_lbm_destroy(flow);
+    if (status == KGEN_OK)
+        return fail_run(t->job, "under the schedule %s, NaNs went unreported",
+                        e->config.schedule->name);
+    return status == KGEN_ERROR_RESULT || fail_runtime(t->job, &error);
 }
 
 bool check_blow_up(trial *t, const void *data)
@@ -379,23 +400,20 @@ bool check_blow_up(trial *t, const void *data)
     if (!prepare(t, data, 1 << 22, &e))
         return t->skipped != NULL;
     t->judge = "a flow that is not finite must be reported";
-    uint64_t step_named = 0;
+    uint64_t step_named = 0, named_later = 0;
     const kgen_manifest *manifest = kgen_bundle_manifest(t->bench->bundle);
     for (size_t k = 0; k < manifest->schedule_count; k++) {
         const kgen_schedule *s = e.config.schedule = &manifest->schedules[k];
         if (!kgen_program_fits(t->bench->program, s))
             continue;
-        kgen_error error;
-        kgen_lbm *flow = lbm_start(t->job, t->bench, &e.config, &e.start);
-        if (!flow)
+        e.config.memory = memory_for(s);
+        if (!name_blow_up(t, &e, 1, &step_named) || !name_blow_up(t, &e, 4, &named_later))
             return false;
-        kgen_status status = sweep_spoilt(t->job, flow, &error);
-        step_named = kgen_lbm_describe(flow)->steps;
-        kgen_lbm_destroy(flow);
-        if (status == KGEN_OK)
-            return fail_run(t->job, "under the schedule %s, NaNs went unreported", s->name);
-        if (status != KGEN_ERROR_RESULT)
-            return fail_runtime(t->job, &error);
+        if (named_later != step_named)
+            return fail_run(t->job,
+                            "under the schedule %s, more sweeps move the blow-up from step %" PRIu64
+                            " to %" PRIu64,
+                            s->name, step_named, named_later);
     }
     digest_add_bytes(&t->digest, "step", 0, &step_named, sizeof step_named);
     return true;

@@ -18,6 +18,7 @@ bool population_check_derivatives(trial *t, const void *data);
 bool population_check_sweeps(trial *t, const void *data);
 bool population_check_blocks(trial *t, const void *data);
 bool population_check_mixtures(trial *t, const void *data);
+bool population_check_remainders(trial *t, const void *data);
 bool population_check_rows(trial *t, const void *data);
 bool population_check_random(trial *t, const void *data);
 
@@ -25,15 +26,16 @@ enum { POPULATION_RANDOM_PROGRAMS = 10 }; /* in a random case */
 
 /* Rows for a suite's table of cases. */
 /* clang-format off */
-#define POPULATION_VERIFY_CASES                                                            \
-    {"population opcodes", population_applies_strictly, population_check_opcodes, NULL},   \
-    {"population trees", population_applies, population_check_trees, NULL},                \
-    {"population stacks", population_applies_strictly, population_check_stacks, NULL},     \
-    {"population gradients", population_applies, population_check_gradients, NULL},        \
-    {"population sweeps", population_applies_strictly, population_check_sweeps, NULL},     \
-    {"population blocks", population_applies_strictly, population_check_blocks, NULL},     \
-    {"population mixtures", population_applies_strictly, population_check_mixtures, NULL}, \
-    {"population rows", population_applies_strictly, population_check_rows, NULL},         \
+#define POPULATION_VERIFY_CASES                                                                \
+    {"population opcodes", population_applies_strictly, population_check_opcodes, NULL},       \
+    {"population trees", population_applies, population_check_trees, NULL},                    \
+    {"population stacks", population_applies_strictly, population_check_stacks, NULL},         \
+    {"population gradients", population_applies, population_check_gradients, NULL},            \
+    {"population sweeps", population_applies_strictly, population_check_sweeps, NULL},         \
+    {"population blocks", population_applies_strictly, population_check_blocks, NULL},         \
+    {"population mixtures", population_applies_strictly, population_check_mixtures, NULL},     \
+    {"population remainders", population_applies_strictly, population_check_remainders, NULL}, \
+    {"population rows", population_applies_strictly, population_check_rows, NULL},             \
     {"population derivatives", population_applies_strictly, population_check_derivatives, NULL}
 /* clang-format on */
 

@@ -303,6 +303,26 @@ bool population_check_mixtures(trial *t, const void *data)
     return ok;
 }
 
+/* The table ends at each of a work-item's rows in turn. */
+bool population_check_remainders(trial *t, const void *data)
+{
+    (void)data;
+    bool ok = true;
+    for (size_t i = 0; ok && i < 16; i++) {
+        sample s = {.job = t->job,
+                    .seed = 16 + i,
+                    .rows = 128 * (i / 4) + 5 * i + 4,
+                    .room = 6,
+                    .width = 24};
+        ok = sample_open(&s, t->bench->bundle);
+        if (ok)
+            population_write_trees(&s, "cos", "add sub mul");
+        ok = ok && check_with_gradients(t, &s, KGEN_RPN_MSE, 0);
+        sample_close(&s);
+    }
+    return ok;
+}
+
 bool population_check_random(trial *t, const void *data)
 {
     (void)data;

@@ -77,6 +77,21 @@ static sentences stars(job *j, const corpus_case *c)
     return s;
 }
 
+/* A short sentence, then two as long as any may be, with links from end to end. */
+static sentences longest(job *j, const corpus_case *c)
+{
+    (void)c;
+    enum { SHORT = 3, LONG = 65536 };
+    sentences s = sentences_create(j, 3, SHORT + 2 * LONG, 3);
+    for (uint32_t length = SHORT; s.sentence_count < 3; length = LONG) {
+        sentences_begin(&s);
+        for (uint32_t i = 0; i < length; i++)
+            sentences_add_word(&s, i);
+        sentences_add_link(&s, 0, length == SHORT ? 1 : length - 1);
+    }
+    return s;
+}
+
 /* Checks ----------------------------------------------------------------------------------------
  */
 
@@ -220,6 +235,16 @@ static bool names_faults(setting *s, const corpus_case *c)
     return counts(s, c);
 }
 
+static bool refuses_one_word_more(setting *s, const corpus_case *c)
+{
+    s->sentences.word_starts[1]--;
+    kgen_status status = add(s, &s->sentences);
+    s->sentences.word_starts[1]++;
+    return status == KGEN_ERROR_ARGUMENT
+               ? counts(s, c)
+               : fail_run(s->trial->job, "a sentence that is too long was not refused");
+}
+
 static bool refuses_and_keeps(setting *s, const corpus_case *c)
 {
     job *j = s->trial->job;
@@ -356,6 +381,9 @@ static const verify_case cases[] = {
     CASE("counts beyond 32 bits", sampled, merges, 1, SHAPE(200, 16, 16, 30, true, 3, 0, 9)),
     CASE("a link that leaves its sentence", written, meets_a_stray_link, 1, .written = CHAIN),
     CASE("each fault of a batch", sampled, names_faults, 1, SHAPE(300, 5, 9, 50, true, 3, 0, 10)),
+    CASE("the longest sentence", longest, refuses_one_word_more, 1, .written = NULL),
+    CASE("new keys after repeats, one hash", sampled, returns, 1, {.dropped_hash_bits = 32},
+         SHAPE(64, 2, 4, 4, false, 2, 1, 15)),
     CASE("new keys after repeats", sampled, returns, 1, SHAPE(480, 2, 30, 12, true, 9, 6, 11)),
     CASE("new keys after repeats, few hashes", sampled, returns, 1, {.dropped_hash_bits = 25},
          SHAPE(64, 2, 24, 3, false, 20, 12, 12)),
