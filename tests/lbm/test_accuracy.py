@@ -4,7 +4,7 @@ import csv
 
 import numpy as np
 
-from harness import EXAMPLES, KgenTest, main, shared
+from harness import EXAMPLES, THOROUGH, KgenTest, main, shared
 
 LID = 0.1
 
@@ -42,7 +42,12 @@ class Accuracy(KgenTest):
         self.assertLess(self.distance_from_ghia(100), 0.012)
 
     def test_cavity_at_reynolds_1000(self):
-        settings = "size=[256, 256]", "viscosity=0.0256", "steps=100000"
+        size = 256 if THOROUGH else 128
+        settings = (
+            f"size=[{size}, {size}]",
+            f"viscosity={size / 1e4}",
+            f"steps={size * 100000 // 256}",
+        )
         self.assertLess(self.distance_from_ghia(1000, *settings), 0.02)
 
     def test_own_lattice_gives_the_straight_profile_and_its_stress(self):

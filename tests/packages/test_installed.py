@@ -103,11 +103,14 @@ class Installed(KgenTest):
         self.run_here("cmake", "-GNinja", "-B", "build")
         self.run_here("cmake", "--build", "build")
         tested = self.run_here("ctest", "--test-dir", "build", "--verbose")
-        for name in ("activation", "cavity"):
+        # A flow's case "inner tiles" has no digest to compare.
+        for name, undigested in ("activation", 0), ("cavity", 1):
             for device in ("opencl:0", "sim:gfx942", "sim:sm_90"):
-                self.assertRegex(
-                    tested, rf"{name} +{device} +([1-9]\d*) passed \(\d+ right, \1 the same"
+                counts = re.search(
+                    rf"{name} +{device} +(\d+) passed \(\d+ right, ([1-9]\d*) the same", tested
                 )
+                self.assertIsNotNone(counts, tested)
+                self.assertEqual(int(counts[1]), int(counts[2]) + undigested)
 
         # Make builds the same program. For OpenCL alone, that takes no compiler's time.
         pages.edit(self.folder / "Makefile", "sm_90,gfx942,opencl", "opencl")

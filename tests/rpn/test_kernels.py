@@ -51,7 +51,7 @@ class Verify(harness.KgenTest):
 
     def test_a_bundle_of_the_first_release_still_runs(self):
         report = self.kgen_json("verify", FIXTURES / "small-1.kgb", "--device", SIMULATOR)
-        self.assertEqual([r["status"] for r in report["results"]], ["pass"] * 7)
+        self.assertEqual([r["status"] for r in report["results"]], ["pass"] * 9)
 
     def test_planted_faults_are_found(self):
         faults = {

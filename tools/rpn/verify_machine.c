@@ -57,6 +57,7 @@ static const machine_case machine_cases[] = {
 
 /* Each kernel has its own copy of these opcodes. */
 static const machine_case own_cases[] = {
+    {"[1,2,3] 4 [5,6,7] 8 9", .size = 5, .top = {9}},
     {STORE_ALL "17 7 store " RECALL_ALL, .size = 1, .top = {-5857}},
     {"0 recall 1 recall add 2 recall add 3 recall add 4 recall add 5 recall add 6 recall add 7 "
      "recall add",
@@ -277,10 +278,6 @@ bool rpn_check_own_opcodes(trial *t, const void *data)
     machine_batch batch = {.job = t->job};
     const machine_case **queue =
         queue_cases(t, (case_list){own_cases, COUNT_OF(own_cases)}, &batch);
-    if (queue && batch.count == 0) {
-        t->skipped = "the table has none of them";
-        return true;
-    }
     bool ok = queue && machine_batch_run(t, &batch);
     for (size_t i = 0; ok && i < batch.count; i++)
         ok = check_state(t->job, queue[i], &batch.states[i]) && check_alone(t, &batch, i, queue[i]);

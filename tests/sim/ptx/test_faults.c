@@ -46,6 +46,8 @@ static void expect_text(const sim_report *why, const char *pattern, const char *
 }
 
 #define ONLY(thread) "setp.eq.u32 %p, %n, " #thread "; @%p "
+#define STORE_OWN "st.global.u32 [%own], %t; "
+#define COPY(thread, load) ONLY(thread) load " @%p st.global.u32 [%own], %x; "
 #define AT(group, thread, instruction) \
     "; kernel k, group (" group ", 0, 0), thread (" thread ", 0, 0), at line 6: " instruction
 
@@ -131,16 +133,16 @@ static const struct {
     {SIM_FAULT_RACE, KERNEL(TILE "st.shared.u32 [tile], %t;"), "race*also writes offset 0*"},
     {SIM_FAULT_RACE, KERNEL(TILE "st.shared.u32 [%a], 0; atom.shared.add.u32 %x, [tile], 1;"),
      "race*"},
-    {SIM_FAULT_RACE, KERNEL("st.global.u32 [%own], %t; " ONLY(67) "ld.global.u32 %x, [%own+4];"),
-     "race on global memory: thread (4, 0, 0) also writes offset 272, with no barrier between" AT(
-         "1", "3", "*")},
-    {SIM_FAULT_RACE,
-     KERNEL(ONLY(3) "ld.global.v2.u32 {%x, %y}, [%own+4]; setp.ne.u32 %p, %t, 4; "
-                    "@%p st.global.u32 [%own], %t;"),
-     "race on global memory: thread (3, 0, 0) also reads offset 20*" AT("0", "5", "*")},
-    {SIM_FAULT_RACE,
-     KERNEL("st.global.u32 [%own], %t; bar.warp.sync -1; " ONLY(3) "ld.global.u32 %x, [%own+160];"),
-     "race on global memory*offset 172*"},
+    {SIM_FAULT_UNWRITTEN, KERNEL(STORE_OWN COPY(67, "ld.global.u32 %x, [%own+4];")),
+     "a store to global memory depends on a value that was never written, or on a race on global "
+     "memory: one thread read offset 272 of a buffer after another wrote it, with no barrier "
+     "between" AT("1", "3", "*")},
+    {SIM_FAULT_UNWRITTEN, KERNEL(STORE_OWN COPY(2, "ld.global.v2.u32 {%y, %x}, [%own];")),
+     "*race on global memory*offset 12 *"},
+    {SIM_FAULT_UNWRITTEN,
+     KERNEL(STORE_OWN "bar.warp.sync -1; " COPY(35, "ld.global.u32 %x, [%own+-128];")
+                COPY(3, "ld.global.u32 %x, [%own+160];")),
+     "*race on global memory*"},
 
     {SIM_FAULT_BARRIER, KERNEL(ONLY(7) "ret; bar.sync 0;"),
      "divergent barrier: thread (7, 0, 0) has ended" AT("0", "0", "bar.sync 0")},
@@ -187,15 +189,15 @@ static void each_fault_is_named_whatever_the_seed(void **state)
 static void sound_sharing_of_global_memory_is_no_race(void **state)
 {
     (void)state;
-#define NEIGHBOUR(load) ONLY(3) load " %x, [%own+4];"
     static const char *const kernels[] = {
         KERNEL("st.global.u32 [%words], 1;"),
-        KERNEL("ld.global.u32 %x, [%own]; st.global.u32 [%own], %x; ld.global.u32 %x, [%own];"),
-        KERNEL("st.global.u32 [%own], %t; bar.sync 0; " NEIGHBOUR("ld.global.u32")),
-        KERNEL("st.global.u32 [%own], %t; bar.warp.sync -1; " NEIGHBOUR("ld.global.u32")),
-        KERNEL("st.global.u32 [%own], %t; membar.gl; " NEIGHBOUR("ld.global.u32")),
-        KERNEL("st.global.u32 [%own], %t; " NEIGHBOUR("ld.volatile.global.u32")),
-        KERNEL("atom.global.add.u32 %y, [%own], 1; " NEIGHBOUR("ld.global.u32")),
+        KERNEL(STORE_OWN "ld.global.u32 %x, [%words];"),
+        KERNEL(STORE_OWN COPY(3, "ld.global.u32 %x, [%own];")),
+        KERNEL(STORE_OWN "bar.sync 0; " COPY(3, "ld.global.u32 %x, [%own+160];")),
+        KERNEL(STORE_OWN "bar.warp.sync -1; " COPY(3, "ld.global.u32 %x, [%own+4];")),
+        KERNEL(STORE_OWN "membar.gl; " COPY(3, "ld.global.u32 %x, [%own+4];")),
+        KERNEL(STORE_OWN COPY(3, "ld.volatile.global.u32 %x, [%own+4];")),
+        KERNEL("atom.global.add.u32 %y, [%own], 1; " COPY(3, "ld.global.u32 %x, [%own+4];")),
     };
     for (size_t i = 0; i < COUNT_OF(kernels); i++) {
         sim_report why;

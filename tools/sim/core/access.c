@@ -114,13 +114,9 @@ SIM_INLINE verdict place(sim_wave *wave, const sim_access *access, sim_direction
                  "a store to read-only memory at 0x%" PRIx64, access->addresses[e->first_lane]);
         return REFUSED;
     }
-    sim_history *history = &wave->group->history;
-    if (access->space == SIM_GLOBAL && access->can_race && direction != SIM_UPDATE &&
-        access->size >= WORD_BYTES && !p->allocation->read_only)
-        return sim_history_record_global(history, wave, access, direction, e->dense) ? PLACED
-                                                                                     : REFUSED;
     if (access->space != SIM_LOCAL)
         return PLACED;
+    sim_history *history = &wave->group->history;
     if ((e->bits | access->size) % WORD_BYTES)
         sim_history_track_bytes(history);
     return sim_history_record(history, wave, access, direction, e->dense) ? PLACED : REFUSED;
@@ -209,13 +205,21 @@ SIM_INLINE void store_word(const placement *p, const sim_access *access, unsigne
     }
 }
 
+SIM_INLINE bool is_watched(const sim_access *access)
+{
+    return access->can_race && access->space == SIM_GLOBAL && access->size >= WORD_BYTES;
+}
+
 SIM_VECTORISED static verdict load(sim_wave *wave, const sim_access *access,
                                    uint32_t *const words[], sim_lanes unwritten[])
 {
     placement p;
     verdict outcome = place(wave, access, SIM_READ, &p);
-    for (unsigned w = 0; outcome == PLACED && w * WORD_BYTES < access->size; w++)
+    for (unsigned w = 0; outcome == PLACED && w * WORD_BYTES < access->size; w++) {
         unwritten[w] = (unwritten[w] & ~access->lanes) | load_word(&p, access, w, words[w]);
+        if (is_watched(access))
+            unwritten[w] |= sim_history_read_global(&wave->group->history, wave, access, w);
+    }
     return outcome;
 }
 
@@ -235,6 +239,8 @@ SIM_VECTORISED static verdict store(sim_wave *wave, const sim_access *access,
             return REFUSED;
         store_word(&p, access, w, words[w], unwritten[w] & access->lanes);
     }
+    if (outcome == PLACED && is_watched(access))
+        sim_history_write_global(&wave->group->history, wave, access);
     return outcome;
 }
 

@@ -21,7 +21,7 @@ typedef struct {
     const uint64_t *addresses;
     unsigned size;      /* bytes a lane: 1, 2, or whole words */
     unsigned alignment; /* a power of two that each address must be a multiple of */
-    /* Whether a load or a store of global memory may be reported as a race. The machine must then
+    /* Whether a load or a store of global memory is watched for races. The machine must then
      * call sim_wave_fence(), and `alignment` be no less than `size`. */
     bool can_race;
 } sim_access;
@@ -58,7 +58,7 @@ bool sim_update(sim_wave *wave, const sim_access *access, sim_atomic *atomic);
 /* Orders the earlier accesses of this wave's lanes before their later ones. */
 void sim_wave_synchronise(sim_wave *wave);
 
-/* No earlier access of the group to global memory will be said to race with a later one. */
+/* No earlier store of the group to global memory will race with a later load. */
 void sim_wave_fence(sim_wave *wave);
 
 #endif

@@ -32,6 +32,14 @@ bool sim_fail(sim_wave *wave, unsigned lane, sim_fault_kind kind, const char *fo
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
 
+    uint64_t raced = wave->group->history.raced_address;
+    size_t length = strlen(cause);
+    if (kind == SIM_FAULT_UNWRITTEN && raced)
+        snprintf(cause + length, sizeof cause - length,
+                 ", or on a race on global memory: one thread read offset %" PRIu64
+                 " of a buffer after another wrote it, with no barrier between",
+                 raced - sim_memory_find(wave->group->global, raced, 1)->address);
+
     char instruction[INSTRUCTION_TEXT_BYTES];
     wave->launch->machine->describe(wave, instruction, sizeof instruction);
     uint32_t id[3];
@@ -111,6 +119,7 @@ void sim_group_start(sim_group *group, uint64_t number)
     memset(group->local.written, 0, group->local.size);
     memset(group->private.written, 0, group->private.size);
     sim_history_barrier(&group->history, group->waves, group->wave_count);
+    group->history.raced_address = 0;
     group->shuffle_state = sim_hash(group->waves[0].seed) ^ number;
     for (unsigned i = 0; i < group->wave_count; i++) {
         sim_wave *wave = &group->waves[i];

@@ -1,8 +1,5 @@
 #include "tools/sim/core/races.h"
 
-#include "tools/sim/core/group.h"
-
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,15 +42,15 @@ bool sim_history_create(sim_history *history, uint32_t bytes)
 {
     size_t most_cells = (size_t)bytes + 1;
     uint32_t *stamps = malloc(2 * most_cells * sizeof *stamps);
+    if (!stamps)
+        return false;
     *history = (sim_history){.writers = stamps,
-                             .readers = stamps ? stamps + most_cells : NULL,
+                             .readers = stamps + most_cells,
                              .cell_shift = WORD_SHIFT,
                              .bytes = bytes,
-                             .lines = malloc(SIM_LINES * sizeof(sim_line))};
-    if (!stamps || !history->lines)
-        return false;
+                             .lines = malloc(SIM_LINES * sizeof *history->lines)};
     forget(history);
-    return true;
+    return history->lines;
 }
 
 void sim_history_destroy(sim_history *history)
@@ -140,8 +137,8 @@ SIM_INLINE bool record_dense(viewpoint view, uint32_t *restrict writers, uint32_
     return true;
 }
 
-static bool fail_race(sim_wave *wave, unsigned lane, sim_space space, uint64_t offset,
-                      uint32_t earlier, const char *verb)
+static bool fail_race(sim_wave *wave, unsigned lane, uint64_t address, uint32_t earlier,
+                      const char *verb)
 {
     unsigned wave_lanes = wave->launch->machine->wave_lanes;
     char who[64] = "another thread";
@@ -152,8 +149,8 @@ static bool fail_race(sim_wave *wave, unsigned lane, sim_space space, uint64_t o
         snprintf(who, sizeof who, "thread (%u, %u, %u)", id[0], id[1], id[2]);
     }
     return sim_fail(wave, lane, SIM_FAULT_RACE,
-                    "race on %s memory: %s also %s offset %" PRIu64 ", with no barrier between",
-                    space == SIM_LOCAL ? "local" : "global", who, verb, offset);
+                    "race on local memory: %s also %s offset %u, with no barrier between", who,
+                    verb, (unsigned)address);
 }
 
 SIM_INLINE bool record_lane(sim_history *history, viewpoint view, sim_wave *wave, unsigned lane,
@@ -166,13 +163,13 @@ SIM_INLINE bool record_lane(sim_history *history, viewpoint view, sim_wave *wave
         uint32_t *reader = &history->readers[cell];
         bool both_atomic = direction == SIM_UPDATE && (*writer & ATOMIC);
         if (*writer >= view.last_barrier && !both_atomic && unordered(view, *writer, mine))
-            return fail_race(wave, lane, SIM_LOCAL, cell << history->cell_shift, *writer, "writes");
+            return fail_race(wave, lane, cell << history->cell_shift, *writer, "writes");
         if (direction == SIM_READ) {
             *reader = joined(view, *reader, mine);
             continue;
         }
         if (unordered(view, *reader, mine))
-            return fail_race(wave, lane, SIM_LOCAL, cell << history->cell_shift, *reader,
+            return fail_race(wave, lane, cell << history->cell_shift, *reader,
                              *reader & DISPLACED_WRITE ? "writes" : "reads");
         /* The plain write that an atomic one replaces still conflicts with others' atomic ones, as
          * a read does. */
@@ -189,11 +186,17 @@ SIM_INLINE viewpoint viewpoint_of(const sim_history *history, const sim_wave *wa
                        (THREAD & ~(wave->launch->machine->wave_lanes - 1)) | AND_OTHER_WAVES};
 }
 
+/* That of the wave's lane 0. */
+SIM_INLINE uint32_t stamp_of(const sim_history *history, const sim_wave *wave)
+{
+    return history->now | wave->index * wave->launch->machine->wave_lanes;
+}
+
 SIM_VECTORISED static bool record(sim_history *history, sim_wave *wave, const sim_access *access,
                                   sim_direction direction, bool dense)
 {
     viewpoint view = viewpoint_of(history, wave);
-    uint32_t first_stamp = history->now | wave->index * wave->launch->machine->wave_lanes;
+    uint32_t first_stamp = stamp_of(history, wave);
     if (dense && history->cell_shift == WORD_SHIFT && direction != SIM_UPDATE) {
         unsigned lane = sim_lowest_lane(access->lanes);
         uint64_t cell = access->addresses[lane] >> WORD_SHIFT;
@@ -215,67 +218,41 @@ bool sim_history_record(sim_history *history, sim_wave *wave, const sim_access *
 
 /* Global memory ------------------------------------------------------------------------------ */
 
-/* It takes the place of whichever line had the same hash. */
-SIM_INLINE sim_line *line_of(sim_history *history, uint64_t word)
+/* A line takes the place of whichever had the same hash. */
+static size_t place_of_line(uint64_t number)
 {
-    uint64_t number = word / SIM_LINE_WORDS;
-    size_t place = number * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SIM_LINE_BITS);
-    if (history->line_numbers[place] != number) {
-        history->line_numbers[place] = number;
-        history->lines[place] = (sim_line){0};
-    }
-    return &history->lines[place];
+    return number * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SIM_LINE_BITS);
 }
 
-/* Records `count` words of one line, from `word` on. Each next one is that of `step` lanes on. */
-SIM_INLINE bool record_words(sim_history *history, sim_wave *wave, unsigned lane, unsigned step,
-                             uint64_t word, unsigned count, sim_direction direction)
+void sim_history_write_global(sim_history *history, const sim_wave *wave, const sim_access *access)
+{
+    uint32_t first_stamp = stamp_of(history, wave);
+    history->has_lines = true;
+    SIM_FOR_EACH_LANE(lane, access->lanes) {
+        uint64_t cell = access->addresses[lane] >> WORD_SHIFT, number = cell / SIM_LINE_WORDS;
+        size_t place = place_of_line(number);
+        if (history->line_numbers[place] != number)
+            memset(history->lines[place], 0, sizeof *history->lines);
+        history->line_numbers[place] = number;
+        for (unsigned word = 0; word < access->size >> WORD_SHIFT; word++)
+            history->lines[place][cell % SIM_LINE_WORDS + word] = first_stamp + lane;
+    }
+}
+
+sim_lanes sim_history_read_global(sim_history *history, const sim_wave *wave,
+                                  const sim_access *access, unsigned word)
 {
     viewpoint view = viewpoint_of(history, wave);
-    uint32_t mine = history->now | (wave->index * wave->launch->machine->wave_lanes + lane);
-    sim_line *line = line_of(history, word);
-    bool reads = direction == SIM_READ;
-    uint32_t *restrict own = (reads ? line->readers : line->writers) + word % SIM_LINE_WORDS;
-    const uint32_t *restrict other =
-        (reads ? line->writers : line->readers) + word % SIM_LINE_WORDS;
-    uint32_t races = 0;
-    for (unsigned i = 0; i < count; i++) {
-        races |= unordered(view, other[i], mine + i * step);
-        own[i] = joined(view, own[i], mine + i * step);
+    uint32_t first_stamp = stamp_of(history, wave);
+    sim_lanes racing = 0;
+    SIM_FOR_EACH_LANE(lane, history->has_lines ? access->lanes : 0) {
+        uint64_t cell = (access->addresses[lane] >> WORD_SHIFT) + word;
+        size_t place = place_of_line(cell / SIM_LINE_WORDS);
+        if (history->line_numbers[place] == cell / SIM_LINE_WORDS &&
+            unordered(view, history->lines[place][cell % SIM_LINE_WORDS], first_stamp + lane)) {
+            racing |= (sim_lanes)1 << lane;
+            history->raced_address = cell << WORD_SHIFT;
+        }
     }
-    for (unsigned i = 0; races && i < count; i++) {
-        uint64_t address = (word + i) << WORD_SHIFT;
-        if (unordered(view, other[i], mine + i * step))
-            return fail_race(wave, lane + i * step, SIM_GLOBAL,
-                             address - sim_memory_find(wave->group->global, address, 1)->address,
-                             other[i], reads ? "writes" : "reads");
-    }
-    return true;
-}
-
-SIM_VECTORISED static bool record_global(sim_history *history, sim_wave *wave,
-                                         const sim_access *access, sim_direction direction,
-                                         bool dense)
-{
-    unsigned first = sim_lowest_lane(access->lanes);
-    unsigned end = dense ? first + (unsigned)__builtin_popcountll(access->lanes) : first;
-    for (unsigned lane = first, count; lane < end; lane += count) {
-        uint64_t word = access->addresses[lane] >> WORD_SHIFT;
-        count = SIM_LINE_WORDS - word % SIM_LINE_WORDS;
-        count = count < end - lane ? count : end - lane;
-        if (!record_words(history, wave, lane, 1, word, count, direction))
-            return false;
-    }
-    SIM_FOR_EACH_LANE(lane, dense ? 0 : access->lanes)
-        if (!record_words(history, wave, lane, 0, access->addresses[lane] >> WORD_SHIFT,
-                          access->size >> WORD_SHIFT, direction))
-            return false;
-    return true;
-}
-
-bool sim_history_record_global(sim_history *history, sim_wave *wave, const sim_access *access,
-                               sim_direction direction, bool dense)
-{
-    history->has_lines = true;
-    return record_global(history, wave, access, direction, dense);
+    return racing;
 }

@@ -11,7 +11,7 @@ typedef enum {
     SIM_FAULT_ADDRESS,     /* out of bounds, freed, or a store to read-only memory */
     SIM_FAULT_ALIGNMENT,   /* an address that the access's size does not allow */
     SIM_FAULT_UNWRITTEN,   /* a value that was never written, or has not arrived, had an effect */
-    SIM_FAULT_RACE,        /* between threads of one group */
+    SIM_FAULT_RACE,        /* on local memory */
     SIM_FAULT_BARRIER,     /* a barrier or an exchange that only some of its threads reached */
     SIM_FAULT_INSTRUCTION, /* an instruction that is unknown, or illegal as it was used */
     SIM_FAULT_TRAP,        /* the kernel asked to stop */
