@@ -19,6 +19,9 @@ DIGESTS = {
     "population gradients": "aac5f71dcfc5cc16",
     "population sweeps": "3c0bad4ceaa77364",
     "population blocks": "0616bcf12de2a329",
+    "population mixtures": "cfd3f8fc8901737e",
+    "population remainders": "736d48e82ac4c9b4",
+    "population rows": "866277723651e34f",
     "population derivatives": "376c0a6ae909141c",
 }
 
