@@ -34,10 +34,11 @@ SHAPES = {
     "velocities that cross two cells": ["boundaries={}", far_lattice()],
 }
 
-# What is wrong, the text before and after, and a case that must notice.
+FIRST_CASE = "oracle, the spec's own physics"
+# What is wrong, the text before and after, and the case that must notice.
 FAULTS = [
-    ("a weight", b"rates[5] = 0.33333334f", b"rates[5] = 0.3337f", "oracle 63x65"),
-    ("a neighbour", b"CX[DIRECTIONS] = {0, 1,", b"CX[DIRECTIONS] = {0, -1,", "oracle 63x65"),
+    ("a weight", b"rates[5] = 0.33333334f", b"rates[5] = 0.3337f", FIRST_CASE),
+    ("a neighbour", b"CX[DIRECTIONS] = {0, 1,", b"CX[DIRECTIONS] = {0, -1,", FIRST_CASE),
     ("a neighbour in a deep sweep", b"(int)lane - CX[i]]", b"(int)lane + CX[i]]", "schedules"),
 ]
 
@@ -75,7 +76,8 @@ class Verify(KgenTest):
         for what, old, new, case in FAULTS:
             with self.subTest(what):
                 bundles.plant(self.folder / "lbm.kgb", self.folder / "bad.kgb", "opencl", old, new)
-                report = self.kgen_json("verify", "bad.kgb", "--device", device, status=1)
+                options = "--device", device, "--fail-fast"
+                report = self.kgen_json("verify", "bad.kgb", *options, status=1)
                 (result,) = (r for r in report["results"] if r["case"] == case)
                 self.assertEqual(result["status"], "fail")
                 self.assertIn("cell (", str(result))
