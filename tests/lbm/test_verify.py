@@ -35,7 +35,7 @@ SHAPES = {
 }
 
 FIRST_CASE = "oracle, the spec's own physics"
-# What is wrong, the text before and after, and the case that must notice.
+# What is wrong, the text before and after, and a case that must notice.
 FAULTS = [
     ("a weight", b"rates[5] = 0.33333334f", b"rates[5] = 0.3337f", FIRST_CASE),
     ("a neighbour", b"CX[DIRECTIONS] = {0, 1,", b"CX[DIRECTIONS] = {0, -1,", FIRST_CASE),
@@ -76,7 +76,7 @@ class Verify(KgenTest):
         for what, old, new, case in FAULTS:
             with self.subTest(what):
                 bundles.plant(self.folder / "lbm.kgb", self.folder / "bad.kgb", "opencl", old, new)
-                options = "--device", device, "--fail-fast"
+                options = ["--device", device] + ["--fail-fast"] * (case == FIRST_CASE)
                 report = self.kgen_json("verify", "bad.kgb", *options, status=1)
                 (result,) = (r for r in report["results"] if r["case"] == case)
                 self.assertEqual(result["status"], "fail")

@@ -45,7 +45,9 @@ class Population(harness.KgenTest):
 
     def test_a_bundle_of_the_first_release_still_runs(self):
         report = self.kgen_json("verify", FIXTURES / "population-1.kgb", "--device", SIMULATOR)
-        self.assertEqual([r["status"] for r in own_results(report)], ["pass"] * len(DIGESTS))
+        statuses = {r["case"]: r["status"] for r in own_results(report)}
+        # Its table lacks the add that one case needs.
+        self.assertEqual(statuses, dict.fromkeys(DIGESTS, "pass") | {"population rows": "skip"})
 
     def test_verify_finds_a_wrong_instruction(self):
         faulty = bundles.plant(BUNDLE, self.folder / "faulty.kgb", "sm_75", b"mul.rn", b"add.rn")
