@@ -12,8 +12,8 @@
  * matter. */
 void twin_crowd_pool(twin *w, uint32_t crowd);
 
-/* Also draws the last step's cells. Many segments have synapses from those, and lie in the columns
- * that `next` has a byte for. */
+/* Also draws the last step's cells. Many segments have synapses from those, and lie in the next
+ * step's columns: `next` has a byte for each column, of which active_columns are set. */
 void twin_draw_state(trial *t, twin *w, const uint8_t *next);
 
 /* Each opens the twin anew, under drawn rules. */

@@ -43,9 +43,10 @@ typedef struct {
     cell_list coming;          /* the cells of the next step's columns */
 } cast;
 
+/* One of the first so many. */
 static uint32_t draw_cell(trial *t, const cell_list *list, size_t among)
 {
-    return list->items[draw_word(t) % among];
+    return list->items[draw_whole(t, 0, (uint32_t)among - 1)];
 }
 
 static cast draw_activity(trial *t, twin *w, const uint8_t *next)
@@ -54,7 +55,10 @@ static cast draw_activity(trial *t, twin *w, const uint8_t *next)
     uint32_t cells = sizes->cells_per_column, winner_in = 2 + draw_size(t, 2 * cells);
     uint8_t *last = JOB_NEW(t->job, uint8_t, sizes->columns);
     htm_scatter(last, sizes->columns, sizes->active_columns, draw_word(t));
-    cast c = {0};
+    size_t most = (size_t)sizes->active_columns * cells;
+    cast c = {.winners.items = JOB_NEW(t->job, uint32_t, most),
+              .active.items = JOB_NEW(t->job, uint32_t, most),
+              .coming.items = JOB_NEW(t->job, uint32_t, most)};
     for (uint32_t column = 0; column < sizes->columns; column++) {
         kgen_htm_column *own = &w->states[0]->columns[column];
         uint32_t sure = draw_whole(t, 0, cells - 1);
@@ -66,11 +70,11 @@ static cast draw_activity(trial *t, twin *w, const uint8_t *next)
             own->winner_cells |= (uint32_t)wins << i;
             own->active_cells |= (uint32_t)is_active << i;
             if (wins)
-                JOB_APPEND(t->job, c.winners.items, c.winners.count, cell);
+                c.winners.items[c.winners.count++] = cell;
             if (is_active)
-                JOB_APPEND(t->job, c.active.items, c.active.count, cell);
+                c.active.items[c.active.count++] = cell;
             if (next[column])
-                JOB_APPEND(t->job, c.coming.items, c.coming.count, cell);
+                c.coming.items[c.coming.count++] = cell;
         }
     }
     return c;

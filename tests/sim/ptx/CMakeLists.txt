@@ -9,3 +9,4 @@ kgen_add_cmocka_test(sim_ptx_ordinary SOURCES test_ordinary.c LINKS kgen_ordinar
 add_dependencies(test_sim_ptx_ordinary kgen_sim_cuda)
 
 kgen_add_python_test(sim_ptx_planted test_planted.py)
+set_tests_properties(sim_ptx_planted PROPERTIES LABELS long)
