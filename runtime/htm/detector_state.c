@@ -77,26 +77,49 @@ kgen_status kgen_htm_detector_save(kgen_htm_detector *detector, uint32_t stream,
     return whole ? KGEN_OK : detector_fail_memory(error);
 }
 
-/* A key with another value says more than one that the state lacks, so it is named first. One that
- * only the state has is an encoder's, since no other may be left out, but its name is not kept. */
+/* The saved mark of that name, or else another. */
+static key_mark find_mark(const char *marks, size_t count, uint64_t name)
+{
+    key_mark saved = {0};
+    for (size_t k = 0; k < count && saved.name != name; k++)
+        memcpy(&saved, marks + k * sizeof saved, sizeof saved);
+    return saved;
+}
+
+/* If p is an encoder's size, the hashed name of that encoder's `values`; else 0. */
+static uint64_t list_beside(const kgen_parameter *p)
+{
+    const char *last = strrchr(p->name, '.') + 1;
+    if (strcmp(last, "size") != 0)
+        return 0;
+    XXH64_state_t hash;
+    XXH64_reset(&hash, 0);
+    XXH64_update(&hash, p->name, (size_t)(last - p->name));
+    XXH64_update(&hash, "values", strlen("values"));
+    return XXH64_digest(&hash);
+}
+
+/* A key with another value says more than one that the state lacks, so it is named first. Of those
+ * that only the state has, most merely gave a size; but listed categories have other bits than
+ * hashed ones. */
 static const char *differing_key(const kgen_manifest *manifest, const char *marks, size_t count)
 {
     const char *lacking = NULL;
-    size_t own_count = 0;
+    size_t saved_lists = 0, own_lists = 0;
     for (size_t i = 0; i < manifest->parameter_count; i++) {
         const kgen_parameter *p = &manifest->parameters[i];
         if (!is_own_key(p))
             continue;
-        own_count++;
-        key_mark own = mark_of(p), saved = {0};
-        for (size_t k = 0; k < count && saved.name != own.name; k++)
-            memcpy(&saved, marks + k * sizeof saved, sizeof saved);
+        key_mark own = mark_of(p), saved = find_mark(marks, count, own.name);
         if (saved.name == own.name && saved.value != own.value)
             return p->name;
         if (saved.name != own.name && !lacking)
             lacking = p->name;
+        uint64_t list = list_beside(p);
+        saved_lists += list && find_mark(marks, count, list).name == list;
+        own_lists += strcmp(strrchr(p->name, '.'), ".values") == 0;
     }
-    return lacking ? lacking : own_count < count ? "a key under encoders" : NULL;
+    return lacking || saved_lists <= own_lists ? lacking : "a category's list of values";
 }
 
 static kgen_status fail_damaged(kgen_error *error)

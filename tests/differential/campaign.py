@@ -21,8 +21,8 @@ from differential import kernels, specs
 # Bundles; the run-time cases of each; and the formulas or kernels in each.
 KINDS = {
     "interpreters": (3, 250, 0),
-    "lbm": (5, 100, 0),
-    "htm": (3, 100, 0),
+    "lbm": (20, 25, 0),
+    "htm": (6, 50, 0),
     "formulas": (12, 100, 100),
     "sections": (3, 600, 0),
     "kernels": (12, 16, 25),

@@ -1,4 +1,4 @@
-/* The temporal memory against steps worked out by hand, and <kgen/htm.h> as an application uses it,
+/* The temporal memory against worked examples, and <kgen/htm.h> as an application uses it,
  * on every device. The oracle follows each step, so it is held to the same answers. */
 #include "gen/support/files.h"
 #include "tests/runtime/support/checks.h"

@@ -74,13 +74,18 @@ class States(DetectorTest):
                 message = self.refused(lines(5), *STATE, "--set", setting)
                 self.assertRegex(message, rf"^state: error: .*\b{setting.split('=')[0]}\b")
 
-    def test_a_state_with_a_key_that_the_spec_lacks_is_refused(self):
+    def test_a_state_of_listed_categories_is_refused_for_hashed_ones(self):
         """Listed and hashed names have other bits, although the sizes agree."""
         listed = "encoders.value={category: {active_bits: 8, values: [a, b, c, d, e, f, g, h]}}"
         hashed = "encoders.value={category: {active_bits: 8, size: 72}}"
         self.scored(lines(5), *STATE, "--set", listed)
         message = self.refused(lines(5), *STATE, "--set", hashed)
-        self.assertIn("a key under encoders differs", message)
+        self.assertIn("a category's list of values differs", message)
+
+    def test_a_state_resumes_under_the_same_size_given_another_way(self):
+        scalar = "encoders.value={{scalar: {{minimum: 0, maximum: 100, active_bits: 21, {}}}}}"
+        self.scored(lines(5), *STATE, "--set", scalar.format("radius: 21"))
+        self.scored(lines(5), *STATE, "--set", scalar.format("size: 121"))
 
     def test_nothing_is_lost_to_a_bad_state_or_a_bad_row(self):
         self.scored(lines(5), *STATE)

@@ -1,4 +1,4 @@
-"""`kgen inspect` and `limits`, against the vendors' own tools and figures worked out by hand."""
+"""`kgen inspect` and `limits`, against the vendors' own tools and worked examples."""
 
 import re
 import subprocess

@@ -119,12 +119,13 @@ static uint32_t draw_synapses(trial *t, const twin *w, const cast *c, uint32_t w
 /* Half of the next columns have no segment, and must find a slot. */
 void twin_draw_state(trial *t, twin *w, const uint8_t *next)
 {
-    enum { STEPS = 1000, LIGHT_SIZE = 2 };
+    enum { STEPS = 1000, LIGHT_SIZE = 2, MOST_HEAVY = 8192 };
     const kgen_htm_info *sizes = w->info;
     kgen_htm_state *state = w->states[0];
     uint32_t total = sizes->columns * sizes->cells_per_column,
              most = sizes->max_synapses_per_segment;
-    uint32_t heavy_in = draw_size(t, 16), free_in = draw_size(t, 4 * sizes->max_segments) + 3;
+    uint32_t heavy_in = draw_size(t, 16) * (sizes->max_segments / MOST_HEAVY + 1);
+    uint32_t free_in = draw_size(t, 4 * sizes->max_segments) + 3;
     uint32_t hosted_in = sizes->max_segments / heavy_in / (2 * sizes->active_columns) + 1;
     uint32_t oldest = draw_size(t, STEPS - 1);
     uint8_t *on_cell = JOB_NEW(t->job, uint8_t, total);

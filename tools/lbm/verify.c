@@ -1,4 +1,5 @@
-/* The lbm suite. Its grids are small enough for the simulators, and the same on every device. */
+/* The lbm suite. Its grids are small enough for the simulators, and those that have a digest are
+ * the same on every device. */
 #include "tools/lbm/verify_laws.h"
 
 #include "templates/lbm/layout.h"
@@ -176,7 +177,7 @@ static const verify_case cases[] = {
     CASE("state and energy", NULL, check_resumption, .size = {71, 5, 3}, .own_size = true,
          .shapes = 2),
     CASE("state and energy 3x4x2", takes_any_size, check_resumption, .size = {3, 4, 2}),
-    CASE("inner tiles", takes_any_size, check_inner_tiles, .shapes = 1),
+    CASE("inner tiles", takes_any_size, check_inner_tiles, .size = {131, 7, 4}, .shapes = 1),
     CASE("blow-up", NULL, check_blow_up, .size = {9, 5, 3}, .own_size = true),
     CASE("whole-grid kernels", has_whole_grid, check_whole_grid, .size = {37, 11},
          .own_size = true),

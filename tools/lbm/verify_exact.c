@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { BODIES = KGEN_LBM_FACE_COUNT + SHAPES };
+enum { BODIES = KGEN_LBM_FACE_COUNT + SHAPES, MOST_TILED_CELLS = 60000 };
 
 /* By the bytes of a stored value. In f32, rounding the density alone costs 6e-8, and a weight that
  * is off by 0.1% costs over 1e-6. In f16 a population near 0.03 is rounded by up to 1.5e-5 a step.
@@ -271,7 +271,8 @@ bool check_schedules(trial *t, const void *data)
 }
 
 /* A tile that touches no face takes a shorter way. So each schedule gets a grid of three tiles
- * across, which is why this case has no digest. */
+ * across, which is why this case has no digest. Where that would be too large, as for a CPU's
+ * tiles, it gets the case's own grid. */
 bool check_inner_tiles(trial *t, const void *data)
 {
     const kgen_manifest *manifest = kgen_bundle_manifest(t->bench->bundle);
@@ -288,6 +289,8 @@ bool check_inner_tiles(trial *t, const void *data)
         c.size[0] = 2 * columns + depth + 2;
         c.size[1] = 2 * rows + depth + 2;
         c.size[2] = depth + 3;
+        if ((uint64_t)c.size[0] * c.size[1] * (is_flat ? 1 : c.size[2]) > MOST_TILED_CELLS)
+            c = *(const flow_case *)data;
         experiment e;
         outcome single, found;
         if (!prepare(t, &c, UINT64_MAX, &e))

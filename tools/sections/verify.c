@@ -128,10 +128,10 @@ static bool both_count(setting *s, const corpus_case *c)
 static bool both_give_the_table(setting *s, const corpus_case *c)
 {
     job *j = s->trial->job;
-    s->trial->judge = "sections written out by hand";
+    s->trial->judge = "sections that the case states";
     kgen_section *found = job_copy(j, c->due, c->due_count * sizeof *found);
-    oracle by_hand = {.sections = job_copy(j, found, c->due_count * sizeof *found),
-                      .distinct = c->due_count};
+    oracle stated = {.sections = job_copy(j, found, c->due_count * sizeof *found),
+                     .distinct = c->due_count};
     if (!counts(s, c) ||
         !succeeds(s, kgen_sections_look_up(s->counter, found, c->due_count, &s->error)))
         return false;
@@ -144,7 +144,7 @@ static bool both_give_the_table(setting *s, const corpus_case *c)
             drop_in_disjunct(&found[i]) != c->first_disjuncts[i])
             return fail_run(j, "section %zu does not hash to its published disjunct", i);
     }
-    return drop_in_check(s->trial, &s->sentences, &by_hand, c->times, 0);
+    return drop_in_check(s->trial, &s->sentences, &stated, c->times, 0);
 }
 
 /* Takes sentences from `first` up to `end`. */
@@ -350,21 +350,21 @@ static const kgen_section odd[] = {SECTION(1, 5, 5, RIGHT(0), RIGHT(0)), SECTION
             __VA_ARGS__                            \
         }                                          \
     }
-#define BY_HAND(count, text, table)                                         \
+#define STATED(count, text, table)                                          \
     written, both_give_the_table, count, .written = (text), .due = (table), \
         .due_count = COUNT_OF(table)
 /* Sentences, their least and most words, vocabulary, whether Zipf, reach, strays and seed. */
 #define SHAPE(...) .shape = {__VA_ARGS__}
 
 static const verify_case cases[] = {
-    CASE("chain", BY_HAND(1, CHAIN, chain),
+    CASE("chain", STATED(1, CHAIN, chain),
          .first_disjuncts = {0xaf63a44c86018d64, 0x085b8b07b50e7a1a}),
-    CASE("star", BY_HAND(1, "100 101 102 103 104 2-0 2-1 2-3 2-4;", star)),
-    CASE("two sentences", BY_HAND(1, CHAIN "40 50 60 0-1 0-2;", two)),
-    CASE("the same parse twice", BY_HAND(2, CHAIN, chain)),
-    CASE("reading back", BY_HAND(2, "1 2 0-1;" CHAIN "1 2 1-0;", uneven)),
+    CASE("star", STATED(1, "100 101 102 103 104 2-0 2-1 2-3 2-4;", star)),
+    CASE("two sentences", STATED(1, CHAIN "40 50 60 0-1 0-2;", two)),
+    CASE("the same parse twice", STATED(2, CHAIN, chain)),
+    CASE("reading back", STATED(2, "1 2 0-1;" CHAIN "1 2 1-0;", uneven)),
     CASE("1000 chains", sampled, both_count, 1, SHAPE(1000, 10, 20, 500, false, 1, 0, 42)),
-    CASE("loops, repeats and lone words", BY_HAND(1, "9;;5 9 0 0-0 0-2 2-0;2147483647 0-0;;", odd)),
+    CASE("loops, repeats and lone words", STATED(1, "9;;5 9 0 0-0 0-2 2-0;2147483647 0-0;;", odd)),
     CASE("any graph", sampled, both_count, 1, SHAPE(200, 0, 12, 6, false, 0, 40, 1)),
     CASE("sentences longer than a tile", sampled, counts, 1,
          SHAPE(3, 1300, 2600, 50, true, 2000, 0, 2)),
