@@ -2,6 +2,7 @@
  * model's own bytes, which carry their own keys and checksum. */
 #include "runtime/htm/detector.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -90,13 +91,10 @@ static key_mark find_mark(const char *marks, size_t count, uint64_t name)
 static uint64_t list_beside(const kgen_parameter *p)
 {
     const char *last = strrchr(p->name, '.') + 1;
-    if (strcmp(last, "size") != 0)
-        return 0;
-    XXH64_state_t hash;
-    XXH64_reset(&hash, 0);
-    XXH64_update(&hash, p->name, (size_t)(last - p->name));
-    XXH64_update(&hash, "values", strlen("values"));
-    return XXH64_digest(&hash);
+    char name[1024];
+    int length = snprintf(name, sizeof name, "%.*svalues", (int)(last - p->name), p->name);
+    return strcmp(last, "size") == 0 && length < (int)sizeof name ? XXH64(name, (size_t)length, 0)
+                                                                  : 0;
 }
 
 /* A key with another value says more than one that the state lacks, so it is named first. Of those
