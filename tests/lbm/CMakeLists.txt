@@ -10,6 +10,7 @@ foreach(name formulas geometry)
   kgen_add_cmocka_test(lbm_${name} SOURCES test_${name}.c LINKS kgen_lbm_objects kgen_ir kgen::runtime m)
 endforeach()
 kgen_add_cmocka_test(lbm_cell SOURCES test_cell.c LINKS kgen_tools_lbm)
+kgen_add_cmocka_test(lbm_shapes SOURCES test_shapes.c LINKS kgen_tools_lbm)
 kgen_add_cmocka_test(lbm_stencil SOURCES test_stencil.c ${PROJECT_SOURCE_DIR}/tools/lbm/stencil.c LINKS m)
 kgen_add_cmocka_test(lbm_stl SOURCES test_stl.c LINKS kgen_gen_lbm)
 

@@ -337,3 +337,17 @@ void oracle_loads(oracle *o, oracle_load loads[KGEN_LBM_FACE_COUNT + SHAPES])
     for (int body = 0; body < KGEN_LBM_FACE_COUNT + SHAPES && o->method.axes == 2; body++)
         loads[body].load.torque[0] = loads[body].load.torque[1] = 0;
 }
+
+bool oracle_grazes(const oracle *o)
+{
+    const oracle_method *m = &o->method;
+    size_t directions = (size_t)m->directions;
+    for (size_t k = 0; o->shapes.count && k < o->cells * directions; k++) {
+        long cell = (long)(k / directions), row = cell / o->size[0];
+        const long at[3] = {cell % o->size[0], row % o->size[1], row / o->size[1]};
+        const int *step = m->velocities[m->opposites[k % directions]];
+        if (o->distances[k] > 0 && shapes_graze(&o->shapes, at, step, o->distances[k]))
+            return true;
+    }
+    return false;
+}

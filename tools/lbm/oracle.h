@@ -33,6 +33,9 @@ bool oracle_create_plain(job *j, const kgen_bundle *bundle, const kgen_lbm_confi
 /* Streams, then collides. */
 void oracle_step(oracle *o);
 
+/* Whether any link that the steps have followed is one of shapes_graze(). */
+bool oracle_grazes(const oracle *o);
+
 /* The density, then three components of velocity. */
 void oracle_moments(const oracle *o, size_t cell, double moments[4]);
 

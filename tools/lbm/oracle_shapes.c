@@ -122,3 +122,17 @@ double shapes_distance(const shapes *s, const long fluid[3], const int step[3], 
     }
     return nearest;
 }
+
+/* The formula is rounded by about 1e-7, which moves its root by that over its slope along the link.
+ */
+bool shapes_graze(const shapes *s, const long fluid[3], const int step[3], double q)
+{
+    const double *centre = s->centres[SHAPE_BALL], *radii = s->radii[SHAPE_BALL];
+    double point[3] = {0}, slope = 0;
+    for (int axis = 0; axis < s->axes; axis++) {
+        double size = s->size[axis];
+        point[axis] = fmod((double)fluid[axis] + 0.5 + q * step[axis] + size, size);
+        slope += 2 * (point[axis] - centre[axis]) * step[axis] / (radii[axis] * radii[axis]);
+    }
+    return s->count > SHAPE_BALL && fabs(level(s, SHAPE_BALL, point)) < 1e-9 && fabs(slope) < 0.01;
+}

@@ -36,4 +36,8 @@ int shapes_at(const shapes *s, const long cell[3]);
 double shapes_distance(const shapes *s, const long fluid[3], const int step[3],
                        const long solid[3]);
 
+/* Whether a link meets the ball, at the share q, so obliquely that a formula in f32 cannot place
+ * that point as well as the tolerances assume. */
+bool shapes_graze(const shapes *s, const long fluid[3], const int step[3], double q);
+
 #endif

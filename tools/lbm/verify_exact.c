@@ -169,12 +169,16 @@ static bool judge_steps(trial *t, const experiment *e, uint64_t steps, outcome *
     digest_outcome(t, end);
     for (uint64_t step = 0; step < steps; step++)
         oracle_step(&o);
-    if (t->seed && !is_moderate(&o))
+    if (t->seed && (!is_moderate(&o) || oracle_grazes(&o)))
         return true;
     t->judge = "an f64 oracle";
     double tolerance = tolerances[lbm_storage_bytes(t->bench->bundle)] +
                        (e->shapes.count > SHAPE_BALL ? formula_tolerance : 0);
-    return cells_agree(t->job, end, &o, tolerance) && loads_agree(t->job, end, &o, tolerance);
+    if (cells_agree(t->job, end, &o, tolerance) && loads_agree(t->job, end, &o, tolerance))
+        return true;
+    return !is_moderate(&o) &&
+           advise(t->job, "the density is over 25%% from rest, where rounding alone can exceed the "
+                          "tolerance; see that the fluid from each inlet has a way out");
 }
 
 static bool judge_by_oracle(trial *t, const flow_case *c, outcome *end)
