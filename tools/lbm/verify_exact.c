@@ -147,8 +147,8 @@ static bool loads_agree(job *j, const outcome *end, oracle *o, double tolerance)
     return true;
 }
 
-/* The tolerances are those of rounding small populations. A drawn box may be a pump with no way
- * out, whose fluid is soon compressed. */
+/* The tolerances are those of rounding small populations. A box, or a pocket behind an obstacle,
+ * may be a pump with no way out, whose fluid is soon compressed. */
 static bool is_moderate(const oracle *o)
 {
     for (size_t cell = 0; cell < o->cells; cell++) {
@@ -160,25 +160,40 @@ static bool is_moderate(const oracle *o)
     return true;
 }
 
+/* Takes the oracle through that many steps. Returns in *moderate how many, from the least that
+ * observe() takes, leave it moderate. */
+static bool consult(trial *t, const experiment *e, uint64_t steps, oracle *o, uint64_t *moderate)
+{
+    if (!oracle_create(t->job, t->bench->bundle, &e->config, &e->shapes, &e->start, o))
+        return false;
+    *moderate = 2;
+    for (uint64_t step = 1; step <= steps; step++) {
+        oracle_step(o);
+        *moderate += step == *moderate + 1 && is_moderate(o);
+    }
+    return true;
+}
+
+/* The digest is of all the steps. A flow that leaves the oracle's range is judged before it does.
+ */
 static bool judge_steps(trial *t, const experiment *e, uint64_t steps, outcome *end)
 {
     oracle o;
-    if (!oracle_create(t->job, t->bench->bundle, &e->config, &e->shapes, &e->start, &o) ||
-        !simulate(t, e, steps, end))
+    uint64_t moderate;
+    if (!consult(t, e, steps, &o, &moderate) || !simulate(t, e, steps, end))
         return false;
     digest_outcome(t, end);
-    for (uint64_t step = 0; step < steps; step++)
-        oracle_step(&o);
+    outcome judged = *end;
+    if (!is_moderate(&o) &&
+        !(simulate(t, e, moderate, &judged) && consult(t, e, moderate, &o, &moderate)))
+        return false;
     if (t->seed && (!is_moderate(&o) || oracle_grazes(&o)))
         return true;
     t->judge = "an f64 oracle";
     double tolerance = tolerances[lbm_storage_bytes(t->bench->bundle)] +
                        (e->shapes.count > SHAPE_BALL ? formula_tolerance : 0);
-    if (cells_agree(t->job, end, &o, tolerance) && loads_agree(t->job, end, &o, tolerance))
-        return true;
-    return !is_moderate(&o) &&
-           advise(t->job, "the density is over 25%% from rest, where rounding alone can exceed the "
-                          "tolerance; see that the fluid from each inlet has a way out");
+    return cells_agree(t->job, &judged, &o, tolerance) &&
+           loads_agree(t->job, &judged, &o, tolerance);
 }
 
 static bool judge_by_oracle(trial *t, const flow_case *c, outcome *end)
