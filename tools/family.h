@@ -30,6 +30,13 @@ static inline bool workbench_has_choice(const workbench *bench, const char *key,
     return strcmp(p->texts[0], choice) == 0;
 }
 
+/* Whether the schedule is meant for the device, and fits it. */
+static inline bool workbench_suits(const workbench *bench, const kgen_schedule *schedule)
+{
+    return schedule->suits & kgen_device_describe(bench->device)->device_class &&
+           kgen_program_fits(bench->program, schedule);
+}
+
 /* The preset with other settings. */
 typedef struct {
     const char *name;

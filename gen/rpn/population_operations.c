@@ -109,14 +109,6 @@ static bool classify_narrow(job *j, population_operation *operation, tier_counts
     return ok || fail_run(j, "out of memory");
 }
 
-static bool has_any_type(const rpn_opcode *opcode)
-{
-    for (size_t i = 0; i < opcode->pop_count; i++)
-        if (opcode->pops[i].type == RPN_ANY)
-            return true;
-    return false;
-}
-
 population_operation *population_list_operations(rpn_parts *parts, size_t *count)
 {
     job *j = parts->job;
@@ -132,7 +124,7 @@ population_operation *population_list_operations(rpn_parts *parts, size_t *count
             return NULL;
         JOB_APPEND(j, found, found_count, operation);
         operation.any = RPN_VECTOR;
-        if (has_any_type(operation.opcode))
+        if (rpn_takes_any_type(operation.opcode))
             JOB_APPEND(j, found, found_count, operation);
     }
 

@@ -90,6 +90,14 @@ static inline size_t rpn_lane_count(rpn_type type)
     return type == RPN_VECTOR ? RPN_LANES : 1;
 }
 
+static inline bool rpn_takes_any_type(const rpn_opcode *opcode)
+{
+    for (size_t i = 0; i < opcode->pop_count; i++)
+        if (opcode->pops[i].type == RPN_ANY)
+            return true;
+    return false;
+}
+
 /* Builds a body or a permutation on operands of the right types. Returns a bool that holds where
  * the opcode fails, and which is constant if it never does; IR_NONE if the builder has failed. */
 ir_value rpn_apply(ir_builder *b, const rpn_opcode *opcode, const rpn_value *operands,

@@ -217,14 +217,13 @@ static bool save_and_resume(trial *t, twin *w)
 static bool every_schedule(trial *t, twin *w)
 {
     const kgen_manifest *manifest = kgen_bundle_manifest(t->bench->bundle);
-    uint32_t device_class = kgen_device_describe(t->bench->device)->device_class;
     kgen_htm_config config = w->config;
     bool ok = full_pool(t, w);
     for (size_t k = 0; ok && k < manifest->schedule_count; k++) {
         config.schedule = &manifest->schedules[k];
-        if (config.schedule == w->info->schedule || !(config.schedule->suits & device_class) ||
+        if (config.schedule == w->info->schedule ||
             kgen_schedule_macro(config.schedule, "FUSED", 0) ||
-            !kgen_program_fits(t->bench->program, config.schedule))
+            !workbench_suits(t->bench, config.schedule))
             continue;
         twin other;
         ok = twin_open(&other, t->job, t->bench, &config) && full_pool(t, &other) &&
@@ -256,7 +255,6 @@ static bool harsh_lessons(twin *w)
 static bool harsh_rules(trial *t, twin *w)
 {
     const kgen_manifest *manifest = kgen_bundle_manifest(t->bench->bundle);
-    uint32_t device_class = kgen_device_describe(t->bench->device)->device_class;
     kgen_htm_config config = w->config;
     config.activation_threshold = (config.activation_threshold + 1) / 2;
     config.min_threshold = (config.activation_threshold + 1) / 2;
@@ -266,8 +264,7 @@ static bool harsh_rules(trial *t, twin *w)
     config.syn_perm_inactive_dec = 0.05;
     for (size_t k = 0; k < manifest->schedule_count; k++) {
         config.schedule = &manifest->schedules[k];
-        if (!(config.schedule->suits & device_class) ||
-            !kgen_program_fits(t->bench->program, config.schedule))
+        if (!workbench_suits(t->bench, config.schedule))
             continue;
         twin_close(w);
         if (!twin_open(w, t->job, t->bench, &config) || !harsh_lessons(w))

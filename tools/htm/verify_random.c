@@ -31,15 +31,6 @@ static void draw_rules(trial *t, const kgen_htm_info *sizes, kgen_htm_config *c)
     c->predicted_segment_decrement = draw_step(t);
 }
 
-/* One of those that are meant for the device. They all give the same digest. */
-static const kgen_schedule *draw_schedule(trial *t)
-{
-    const kgen_manifest *manifest = kgen_bundle_manifest(t->bench->bundle);
-    uint32_t device_class = kgen_device_describe(t->bench->device)->device_class;
-    const kgen_schedule *s = &manifest->schedules[draw_word(t) % manifest->schedule_count];
-    return s->suits & device_class && kgen_program_fits(t->bench->program, s) ? s : NULL;
-}
-
 /* Rows go round a few patterns, which are the same in every batch of the case. */
 static bool random_batch(trial *t, twin *w)
 {
@@ -134,11 +125,9 @@ static bool drawn_rounds(trial *t, twin *w, const kgen_schedule *schedule)
 bool htm_check_drawn_states(trial *t, twin *w)
 {
     const kgen_manifest *manifest = kgen_bundle_manifest(t->bench->bundle);
-    uint32_t device_class = kgen_device_describe(t->bench->device)->device_class;
     for (size_t k = 0; k < manifest->schedule_count; k++) {
         const kgen_schedule *s = &manifest->schedules[k];
-        if (s->suits & device_class && kgen_program_fits(t->bench->program, s) &&
-            !drawn_rounds(t, w, s))
+        if (workbench_suits(t->bench, s) && !drawn_rounds(t, w, s))
             return false;
     }
     return true;

@@ -295,11 +295,11 @@ bool check_schedules(trial *t, const void *data)
 bool check_inner_tiles(trial *t, const void *data)
 {
     const kgen_manifest *manifest = kgen_bundle_manifest(t->bench->bundle);
-    uint32_t device_class = kgen_device_describe(t->bench->device)->device_class;
+    const kgen_schedule *reference = lbm_single_steps(t->bench->bundle);
     bool is_flat = lbm_bundle_axes(t->bench->bundle) == 2;
     for (size_t k = 0; k < manifest->schedule_count; k++) {
         const kgen_schedule *s = &manifest->schedules[k];
-        if (!(s->suits & device_class) || !kgen_program_fits(t->bench->program, s))
+        if (s == reference || !workbench_suits(t->bench, s))
             continue;
         uint32_t depth = (uint32_t)kgen_schedule_macro(s, "STEPS_PER_SWEEP", 1);
         uint32_t columns = (uint32_t)kgen_schedule_macro(s, "STRIP_COLUMNS", 1);
@@ -314,10 +314,8 @@ bool check_inner_tiles(trial *t, const void *data)
         outcome single, found;
         if (!prepare(t, &c, UINT64_MAX, &e))
             return t->skipped != NULL;
-        e.config.schedule = lbm_single_steps(t->bench->bundle);
+        e.config.schedule = reference;
         e.config.memory = KGEN_LBM_MEMORY_HIGH;
-        if (s == e.config.schedule)
-            continue;
         if (!simulate(t, &e, 2 + depth, &single))
             return false;
         e.config.schedule = s;

@@ -35,17 +35,6 @@ static void draw_physics(trial *t, kgen_lbm_config *config)
     }
 }
 
-/* One that is meant for the device, or else the library's choice. All give the same digest. */
-static void draw_schedule(trial *t, kgen_lbm_config *config)
-{
-    const kgen_manifest *manifest = kgen_bundle_manifest(t->bench->bundle);
-    const kgen_schedule *s = &manifest->schedules[draw_word(t) % manifest->schedule_count];
-    bool suits = s->suits & kgen_device_describe(t->bench->device)->device_class;
-    config->schedule = suits && kgen_program_fits(t->bench->program, s) ? s : NULL;
-    config->memory = KGEN_LBM_MEMORY_AUTO;
-    config->rows_per_group = draw_one_in(t, 4) ? 0 : draw_whole(t, 1, 40);
-}
-
 bool draw_flow(trial *t, kgen_lbm_config *config, drawn_flow *drawn)
 {
     int axes = lbm_bundle_axes(t->bench->bundle);
@@ -54,7 +43,9 @@ bool draw_flow(trial *t, kgen_lbm_config *config, drawn_flow *drawn)
     if (!case_config(t, &c, 1 << 22, config))
         return false;
     draw_physics(t, config);
-    draw_schedule(t, config);
+    config->schedule = draw_schedule(t);
+    config->memory = KGEN_LBM_MEMORY_AUTO;
+    config->rows_per_group = draw_one_in(t, 4) ? 0 : draw_whole(t, 1, 40);
     drawn->steps = draw_whole(t, 2, axes == 2 ? 21 : 7);
     drawn->shapes = draw_whole(t, 0, SHAPES);
     for (size_t shape = 0; shape < SHAPES; shape++)

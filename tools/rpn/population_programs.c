@@ -144,7 +144,7 @@ void population_write_sweeps(sample *s)
                 type_of(&opcode->pops[stack.depth], RPN_SCALAR);
             if (type == RPN_VECTOR && !has_vectors)
                 break;
-            for (size_t lane = 0; lane < (type == RPN_VECTOR ? RPN_LANES : 1); lane++)
+            for (size_t lane = 0; lane < rpn_lane_count(type); lane++)
                 put_scaled_column(s, column++, mul.items[0]);
             put_named(s, type == RPN_VECTOR ? "vec" : "");
         }
@@ -166,7 +166,7 @@ size_t population_write_probe(sample *s, const rpn_opcode *opcode, rpn_type any,
         rpn_type type = stack.types[stack.depth] = type_of(&opcode->pops[stack.depth], any);
         if (type == RPN_VECTOR && !has_all(s, "vec", 1))
             break;
-        for (size_t lane = 0; lane < (type == RPN_VECTOR ? RPN_LANES : 1); lane++) {
+        for (size_t lane = 0; lane < rpn_lane_count(type); lane++) {
             put_column(s, (stack.depth + lane) % PROBE_WEIGHTS);
             if (place++ != varied)
                 continue;

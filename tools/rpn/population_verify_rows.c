@@ -162,14 +162,6 @@ static bool check_opcode(probe *p, rpn_type any)
     }
 }
 
-static bool takes_any_type(const rpn_opcode *opcode)
-{
-    for (size_t i = 0; i < opcode->pop_count; i++)
-        if (opcode->pops[i].type == RPN_ANY)
-            return true;
-    return false;
-}
-
 bool population_check_rows(trial *t, const void *data)
 {
     (void)data;
@@ -188,7 +180,7 @@ bool population_check_rows(trial *t, const void *data)
         p.opcode = rpn_table_at(p.sample.table, i);
         ok = p.opcode->kind != RPN_BODY ||
              (check_opcode(&p, RPN_SCALAR) &&
-              (!takes_any_type(p.opcode) || check_opcode(&p, RPN_VECTOR)));
+              (!rpn_takes_any_type(p.opcode) || check_opcode(&p, RPN_VECTOR)));
     }
     sample_close(&p.sample);
     return ok;

@@ -165,7 +165,7 @@ static bool suits_machine(const agreement *a)
 static bool compare_lanes(const agreement *a, const rpn_outcome *folded, size_t row, size_t *output)
 {
     job *j = a->trial->job;
-    for (size_t lane = 0; lane < (folded->values[0].type == RPN_VECTOR ? RPN_LANES : 1); lane++) {
+    for (size_t lane = 0; lane < rpn_lane_count(folded->values[0].type); lane++) {
         float found = a->table->outputs[*output * a->table->rows + row];
         if (!rpn_same_float(found, folded->failed ? NAN : folded->values[0].lanes[lane], false))
             return fail_run(j, "%s is %.9g when compiled, but '%s' folds to '%s'",

@@ -29,3 +29,10 @@ bool draw_one_in(trial *t, uint32_t count)
 {
     return draw_word(t) % count == 0;
 }
+
+const kgen_schedule *draw_schedule(trial *t)
+{
+    const kgen_manifest *manifest = kgen_bundle_manifest(t->bench->bundle);
+    const kgen_schedule *s = &manifest->schedules[draw_word(t) % manifest->schedule_count];
+    return workbench_suits(t->bench, s) ? s : NULL;
+}

@@ -23,6 +23,9 @@ uint32_t draw_size(trial *t, uint32_t most); /* from 1, with every octave as lik
 double draw_real(trial *t, double least, double most);
 bool draw_one_in(trial *t, uint32_t count);
 
+/* One that suits the device, or NULL for the library's choice. All give the same digest. */
+const kgen_schedule *draw_schedule(trial *t);
+
 typedef struct verify_case {
     const char *name;
     /* Whether the case means anything for this bundle; NULL for always. */

@@ -87,8 +87,7 @@ static const struct {
          "setp.ne.u32 %p, %n, 77; @%p mov.u32 %x, 1; add.u32 %y, %x, 1; st.global.u32 [%own], %y;"),
      "a store to global memory depends on a value that was never written" AT("1", "13",
                                                                              "st.global*")},
-    {SIM_FAULT_UNWRITTEN,
-     KERNEL("ld.global.u32 %x, [%own+4]; bar.sync 0; st.global.u32 [%own], %x;"),
+    {SIM_FAULT_UNWRITTEN, KERNEL("ld.global.u32 %x, [%own+4]; st.global.u32 [%own], %x;"),
      "a store to global*" AT("1", "63", "*")},
     {SIM_FAULT_UNWRITTEN,
      KERNEL(TILE "setp.eq.u32 %p, %g, 0; @%p st.shared.u32 [%a], %t; ld.shared.u32 %x, [%a]; "
