@@ -3,6 +3,8 @@
 #include "gen/llvm/fences.h"
 #include "gen/llvm/instructions.h"
 #include "gen/llvm/loads.h"
+#include "gen/llvm/negations.h"
+#include "gen/llvm/switches.h"
 #include "gen/llvm/tool.h"
 
 #include <llvm-c/Core.h>
@@ -89,9 +91,16 @@ static void nvptx_describe_launch(job *j, const target *t, LLVMValueRef kernel,
                    row->group_size[axis]);
 }
 
-/* The code generator may itself call a support library, which no driver supplies. */
+static void nvptx_protect(LLVMModuleRef module)
+{
+    retype_byte_loads(module);
+    close_switches(module);
+}
+
 static bool nvptx_finish(job *j, kgen_bytes *code)
 {
+    *code = respell_negations(j, code->data);
+    /* The code generator may itself call a support library, which no driver supplies. */
     const char *line = strstr(code->data, "\n.extern");
     while (line && strncmp(line, "\n.extern .shared", strlen("\n.extern .shared")) == 0)
         line = strstr(line + 1, "\n.extern");
@@ -156,7 +165,7 @@ const back_end *back_end_of(const target *t)
     static const back_end back_ends[] = {
         [KGEN_FORMAT_PTX] = {"nvptx64-nvidia-cuda", "prelude/nvptx.h", 48 * 1024, false,
                              NVPTX_PASSES, LLVMAssemblyFile, nvptx_initialise, nvptx_features,
-                             nvptx_add_clang_options, nvptx_describe_launch, retype_byte_loads,
+                             nvptx_add_clang_options, nvptx_describe_launch, nvptx_protect,
                              nvptx_finish},
         [KGEN_FORMAT_HSACO] = {"amdgcn-amd-amdhsa", "prelude/amdgcn.h", 0, true, "default<O3>",
                                LLVMObjectFile, amdgcn_initialise, amdgcn_features,

@@ -43,7 +43,13 @@ class Devices(harness.KgenTest):
         results = json.loads(run.stdout)["results"]
         self.assertEqual({result["status"] for result in results}, {"pass"})
         for device in harness.device_names():
-            self.assertEqual(sum(result["device"] == device for result in results), 17)
+            self.assertEqual(sum(result["device"] == device for result in results), 21)
+
+    def test_what_nvidias_compiler_gets_wrong_is_left_out(self):
+        """The simulator runs these forms rightly, so without a GPU only the text can show them."""
+        self.kgen(HERE / "miscompiled-3.yaml", "--target", "sm_90", "-o", ".")
+        text = (self.folder / "miscompiled-3.sm_90.ptx").read_text()
+        self.assertNotRegex(text, r"neg\.s(16|32)|abs\.s16|exit;")
 
     def test_a_program_calls_the_typed_launcher(self):
         self.kgen(HERE / "features.yaml", "--target", "sm_90", "-o", ".")

@@ -1,0 +1,44 @@
+/* NVIDIA's ptxas gets each of these wrong, unless kgen-cc prevents it. */
+
+/* The first short is -32768. */
+__kernel void negate(__global const short *x, __global int *y)
+{
+    x += 3 * get_global_id(0);
+    y[0] = (short)-x[0];
+    y[1] = (short)abs(x[0]) / (short)7;
+    y[2] = (short)abs(x[0]) == x[1];
+}
+
+__kernel void least(__global const int *x, __global int *y)
+{
+    x += 3 * get_global_id(0);
+    y[0] = min(min(-x[0], x[1]), -x[2]);
+}
+
+__kernel void least_short(__global const short4 *x, __global int *y)
+{
+    size_t i = get_global_id(0);
+    y[i] = all(x[i] * (short4)-128 > (short4)0);
+}
+
+/* The cases cover every value, so the default cannot be reached. */
+__kernel void choose(__global const uchar *x, __global ulong *y)
+{
+    const uint i = get_global_id(0), group = get_group_id(0);
+    ulong sum = i;
+    switch (x[i] % 4) {
+    case 0:
+        atom_max(y + 64, (ushort)9029 / (ushort)(x[i + 1] | 1));
+        break;
+    case 1:
+        sum = sum * 33 + x[(4 * group + 41) % 128];
+        break;
+    case 2:
+        if (x[i + 2] > x[i + 3])
+            sum = sum * 35 + (x[(2 * group + 19) % 128] & x[(2 * group + 7) % 128]);
+        else
+            sum += x[i + 4];
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    y[i] = sum;
+}

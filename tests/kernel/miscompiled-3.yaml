@@ -1,0 +1,16 @@
+family: kernel
+source: miscompiled-3.cl
+checks:
+  - kernel: negate
+    global: 1
+    args: {x: [-32768, -32768], y: {count: 3, expect: [-32768, -4681, 1]}}
+  - kernel: least
+    global: 1
+    args: {x: [9, 1, 3], y: {count: 1, expect: [-9]}}
+  - kernel: least_short
+    global: 2
+    args: {x: [-1, 1, -1, -1, -1, -2, -3, -4], y: {count: 2, expect: [0, 1]}}
+  - kernel: choose
+    global: 64
+    local: 32
+    args: {x: {count: 128, random: [0, 255]}, y: {count: 65}}
