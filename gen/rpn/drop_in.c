@@ -70,6 +70,16 @@ static void load_operands(job *j, ir_builder *b, const rpn_opcode *opcode, bool 
     }
 }
 
+/* A spec's own condition may read values of any type, and must not see their tags instead. */
+static ir_value choose_tag(job *j, ir_builder *b, const rpn_opcode *opcode,
+                           const rpn_value *operands, size_t result)
+{
+    ir_value tags[RPN_MOST_OPERANDS];
+    for (size_t i = 0; i < opcode->pop_count; i++)
+        tags[i] = ir_input(b, IR_F32, job_format(j, "in[%zu].w", i));
+    return rpn_choose(b, opcode, operands, result, tags);
+}
+
 /* The machine has set each result to a zero of its type. */
 static size_t build_outputs(job *j, ir_builder *b, const rpn_opcode *opcode, ir_output *outputs)
 {
@@ -81,9 +91,12 @@ static size_t build_outputs(job *j, ir_builder *b, const rpn_opcode *opcode, ir_
     size_t count = 0;
     for (size_t i = 0; i < opcode->push_count; i++) {
         rpn_type type = opcode->pushes[i].type;
-        for (int lane = 1; type == RPN_ANY && spreads_scalars(opcode) && lane < RPN_LANES; lane++)
-            results[i].lanes[lane] =
-                if_vector(b, tags[i].lanes[0], results[i].lanes[lane], ir_f32(b, 0));
+        if (type == RPN_ANY && spreads_scalars(opcode)) {
+            tags[i].lanes[0] = choose_tag(j, b, opcode, operands, i);
+            for (int lane = 1; lane < RPN_LANES; lane++)
+                results[i].lanes[lane] =
+                    if_vector(b, tags[i].lanes[0], results[i].lanes[lane], ir_f32(b, 0));
+        }
         int lanes = type == RPN_SCALAR ? 1 : type == RPN_VECTOR ? RPN_LANES : SLOT_LANES;
         for (int lane = 0; lane < lanes; lane++)
             outputs[count++] =

@@ -322,6 +322,14 @@ void rpn_body_destroy(struct rpn_body *body)
 
 /* Using one ---------------------------------------------------------------------------------- */
 
+static void spread_operands(const rpn_opcode *opcode, const rpn_value *operands, ir_value *inputs)
+{
+    for (size_t i = 0; i < opcode->pop_count; i++)
+        for (size_t lane = 0; lane < RPN_LANES; lane++)
+            inputs[RPN_LANES * i + lane] =
+                operands[i].lanes[operands[i].type == RPN_VECTOR ? lane : 0];
+}
+
 ir_value rpn_apply(ir_builder *b, const rpn_opcode *opcode, const rpn_value *operands,
                    rpn_value *results)
 {
@@ -331,14 +339,11 @@ ir_value rpn_apply(ir_builder *b, const rpn_opcode *opcode, const rpn_value *ope
         return ir_bool(b, false);
     }
     ir_value inputs[MOST_LANES];
+    spread_operands(opcode, operands, inputs);
     rpn_type chosen_type = RPN_SCALAR;
-    for (size_t i = 0; i < opcode->pop_count; i++) {
-        const bool is_vector = operands[i].type == RPN_VECTOR;
-        for (size_t lane = 0; lane < RPN_LANES; lane++)
-            inputs[RPN_LANES * i + lane] = operands[i].lanes[is_vector ? lane : 0];
+    for (size_t i = 0; i < opcode->pop_count; i++)
         if (opcode->pops[i].type == RPN_ANY)
             chosen_type = operands[i].type;
-    }
     struct rpn_body copy = *opcode->body;
     ir_substitute(b, copy.graph, inputs, copy.values, MOST_LANES + 1);
     for (size_t i = 0; i < opcode->push_count; i++) {
@@ -348,4 +353,17 @@ ir_value rpn_apply(ir_builder *b, const rpn_opcode *opcode, const rpn_value *ope
             results[i].lanes[lane] = copy.values[RPN_LANES * i + lane];
     }
     return ir_failure(b) ? IR_NONE : copy.values[MOST_LANES];
+}
+
+ir_value rpn_choose(ir_builder *b, const rpn_opcode *opcode, const rpn_value *operands,
+                    size_t result, const ir_value *options)
+{
+    const ir_node *nodes = opcode->body->graph->nodes;
+    const ir_value *choice = nodes[opcode->body->values[RPN_LANES * result]].operands;
+    ir_value inputs[MOST_LANES], condition = choice[0];
+    spread_operands(opcode, operands, inputs);
+    if (!ir_substitute(b, opcode->body->graph, inputs, &condition, 1))
+        return IR_NONE;
+    return ir_select(b, condition, options[nodes[choice[1]].column / RPN_LANES],
+                     options[nodes[choice[2]].column / RPN_LANES]);
 }

@@ -103,6 +103,11 @@ static inline bool rpn_takes_any_type(const rpn_opcode *opcode)
 ir_value rpn_apply(ir_builder *b, const rpn_opcode *opcode, const rpn_value *operands,
                    rpn_value *results);
 
+/* For a body's result of any type: of `options`, which has one for each operand, that of the
+ * operand that is chosen. */
+ir_value rpn_choose(ir_builder *b, const rpn_opcode *opcode, const rpn_value *operands,
+                    size_t result, const ir_value *options);
+
 /* Making ------------------------------------------------------------------------------------- */
 
 typedef struct {

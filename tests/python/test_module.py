@@ -159,6 +159,49 @@ class Formulas(KgenTest):
                 formulas(given, out=out)
 
 
+class StackMachine(KgenTest):
+    def test_a_choice_between_a_scalar_and_a_vector_has_the_type_of_the_chosen(self):
+        """No example can state this, since folding takes two scalars or two vectors."""
+        bodies = {
+            "a:any b:any -- y:any": "a.z > b.z ? a : b",
+            "a:any b:any -- low:any high:any": "c = a.x < b.x; low = c ? a : b; high = c ? b : a",
+            "p:any a:any b:any -- y:any": "p.y ? a : b",
+        }
+        opcodes = [
+            {"name": f"own{i}", "code": 0x400 + i, "stack": stack, "body": body}
+            for i, (stack, body) in enumerate(bodies.items())
+        ]
+        higher, ordered, either = (opcode["code"] for opcode in opcodes)
+        v = (1, 2, 3)
+        cases = [
+            (higher, [9, v], [9]),
+            (higher, [v, 9], [9]),
+            (higher, [2, v], [v]),
+            (higher, [v, 2], [v]),
+            (ordered, [9, v], [v, 9]),
+            (ordered, [v, 9], [v, 9]),
+            (ordered, [v, 0], [0, v]),
+            (either, [5, 9, v], [9]),
+            (either, [(1, 0, 1), 9, v], [v]),
+            (either, [(1, 0, 1), 8, 9], [9]),
+        ]
+        settings = {"kernels": "drop_in", "keep": [], "opcodes": opcodes}
+        bundle = kgen.generate(self.write("own.yaml", "family: rpn\n"), settings)
+        for device in device_names():
+            run = bundle.load(device).kernel("modular_rpn_geometric_kernel")
+            for code, operands, results in cases:
+                codes = np.zeros(4, np.uint16)
+                codes[: len(operands) + 1] = [*(isinstance(x, tuple) for x in operands), code]
+                scalars = [x for x in operands if not isinstance(x, tuple)]
+                vectors = np.float32([x for x in operands if isinstance(x, tuple)])
+                state, count = np.zeros(260, np.uint32), len(operands) + 1
+                run(0, codes.view(np.uint32), scalars, vectors, state, count, items=1, group=1)
+                slots = [(*x, 1) if isinstance(x, tuple) else (x, 0, 0, 0) for x in results]
+                with self.subTest(device=device, code=code, operands=operands):
+                    same(state[:4], [0, len(results), 0, 0])
+                    same(state.view(np.float32).reshape(-1, 4)[1 : 1 + len(results)], slots)
+
+
 class Populations(KgenTest):
     def test_texts_and_tokens(self):
         for device in quick_devices():
