@@ -101,6 +101,16 @@ class Ranks(FlowTest):
         process = self.start([*MPIRUN, "-n", "2", KGEN, "run", "channel.yaml", "--json", *devices])
         self.assertRegex(self.finish(process, 2)["error"]["message"], "^on rank 1, .*opencl:99")
 
+    def test_a_rank_that_cannot_load_mpi_speaks_for_itself(self):
+        module = (BUILD / "lib/kgen/mpi.so").read_bytes()
+        self.write("lib/kgen/mpi.so", module.replace(b"libmpi.so", b"libnil.so"))
+        (self.folder / "bin").mkdir()
+        second = "-n", "1", shutil.copy(KGEN, self.folder / "bin"), "run", "lbm"
+        process = self.start([*MPIRUN, "-n", "1", KGEN, "run", "lbm", ":", *second])
+        errors = process.communicate(timeout=200)[1]
+        self.assertRegex(errors, "error: on rank 1, cannot load MPI: libnil.so.*\nnote: install")
+        self.assertEqual(process.returncode, 1)
+
     def test_a_rank_without_memory_ends_the_others_in_good_order(self):
         """The launcher would end them too, but with the state's lock left behind."""
         (self.folder / "bin").mkdir()

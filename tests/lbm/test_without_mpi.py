@@ -11,10 +11,10 @@ class WithoutMpi(FlowTest):
     def test_refuses_to_be_one_of_several_ranks(self):
         (self.folder / "bin").mkdir()
         alone = shutil.copy(KGEN, self.folder / "bin")
-        for rank, said in ("0", "built without MPI"), ("1", "^$"):
+        for rank in 0, 1:
             launched = f"OMPI_COMM_WORLD_RANK={rank}", "OMPI_COMM_WORLD_SIZE=2"
             process = self.start(["env", *launched, alone, "run", "lbm"])
-            self.assertRegex(process.communicate()[1], said)
+            self.assertRegex(process.communicate()[1], "built without MPI.*\nnote: install")
             self.assertEqual(process.returncode, 2)
 
     def test_the_program_does_not_link_it(self):

@@ -31,7 +31,7 @@ static void report_exhaustion(void *data)
     p->job.error = (diagnostic){FAULT_RUN, NOWHERE, "out of memory", OUT_OF_MEMORY_REMEDY};
     p->ranks.another_failed = false;
     ranks_conclude(&p->job, &p->ranks);
-    if (p->ranks.rank == 0 || !p->ranks.mpi) {
+    if (ranks_tells_error(&p->ranks)) {
         fputs("kgen: error: out of memory\nnote: " OUT_OF_MEMORY_REMEDY "\n", stderr);
         if (p->call.report)
             fputs("{\"error\": {\"message\": \"out of memory\", \"status\": 1}}\n", p->output);
@@ -132,7 +132,7 @@ int main(int count, char **arguments)
     json_decref(p.call.report);
 
     fault_kind status = j->error.kind;
-    if (status != FAULT_NONE && p.ranks.rank == 0)
+    if (status != FAULT_NONE && ranks_tells_error(&p.ranks))
         diagnostic_print(&j->error, stderr);
     ranks_finish(&p.ranks);
     job_finish(j);

@@ -21,7 +21,7 @@ static uint32_t number_in(const char *variable)
     return text ? (uint32_t)strtoul(text, NULL, 10) : 0;
 }
 
-static const transport *load_transport(job *j, uint32_t count)
+static const transport *load_transport(job *j, uint32_t rank, uint32_t count)
 {
     const char *path = path_beside_program(j, "../lib/kgen/mpi.so");
     if (access(path, F_OK) != 0) {
@@ -35,7 +35,7 @@ static const transport *load_transport(job *j, uint32_t count)
     void *module = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
     const transport *mpi = module ? dlsym(module, TRANSPORT_SYMBOL) : NULL;
     if (!mpi) {
-        fail_run(j, "cannot load MPI: %s", dlerror());
+        fail_run(j, "on rank %" PRIu32 ", cannot load MPI: %s", rank, dlerror());
         advise(j, "install the MPI that kgen was built with, or start it without mpirun");
     }
     return mpi;
@@ -51,7 +51,7 @@ bool ranks_start(job *j, rank_group *g)
     }
     if (launched <= 1)
         return true;
-    g->mpi = load_transport(j, launched);
+    g->mpi = load_transport(j, g->rank, launched);
     if (!g->mpi)
         return false;
     rank_place place = g->mpi->start();

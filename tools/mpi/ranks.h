@@ -27,6 +27,13 @@ bool ranks_start(job *j, rank_group *g);
  * are released before it allocates, so a rank without memory may call it, even a second time. */
 void ranks_conclude(job *j, rank_group *g);
 
+/* Whether this rank prints its job's error. Without MPI it cannot hand that to rank 0, which the
+ * launcher may end before it has printed its own. */
+static inline bool ranks_tells_error(const rank_group *g)
+{
+    return g->rank == 0 || !g->mpi;
+}
+
 /* Once rank 0 has spoken. */
 void ranks_finish(rank_group *g);
 
