@@ -143,7 +143,8 @@ class Faults(harness.KgenTest):
                 self.assertIn("error", json.loads(result.stdout))
         may_litter = kind == "kill" and (self.closes_early or call in ("linkat", "close", "rename"))
         for name in differences(files, self.before) & differences(files, self.after):
-            is_litter = name.endswith(".kgen-lock") or (may_litter and name.endswith(".tmp"))
+            is_lock = kind == "kill" and name.endswith(".kgen-lock")
+            is_litter = is_lock or (may_litter and name.endswith(".tmp"))
             tells_of_fault = files.get(name, b"").endswith(b"</testsuites>\n")
             self.assertTrue(is_litter or tells_of_fault, f"{name} is neither the old nor the new")
 
@@ -222,6 +223,18 @@ class Running(Faults):
     def test_sections(self):
         command = f"run sections {{}}.conllu {SIM} -o counts.tsv --state state"
         self.check_twice(command, "sentences", "long")
+
+    def test_a_run_without_memory_removes_its_lock(self):
+        """The last allocations are those of saving, and of the report."""
+        command = f"run sections sentences.conllu {SIM} --state state"
+        self.attempt(command)  # fills the cache
+        self.attempt(command, KGEN_FAULT="heap 0", KGEN_FAULT_CALLS="calls")
+        last = len((self.folder / "calls").read_text().splitlines())
+        errors = ""
+        for number in range(last - 60, last, 3):
+            errors += self.attempt(command, KGEN_FAULT=f"heap {number}").stderr
+            self.assertFalse((self.folder / "state.kgen-lock").exists(), number)
+        self.assertIn("error: out of memory\n", errors)
 
     def test_a_failed_count_can_be_repeated(self):
         command = f"run sections sentences.conllu {SIM} -o counts.tsv --state state"

@@ -3,6 +3,7 @@
 #ifndef KGEN_CLI_CLI_H
 #define KGEN_CLI_CLI_H
 
+#include "tools/formats/state.h"
 #include "tools/subject/subject.h"
 
 #define DEFAULT_TARGETS "sm_75,gfx942,opencl"
@@ -55,6 +56,7 @@ typedef struct {
     /* With --json, a command fills this and prints nothing. Else it is NULL. */
     json_t *report;
     rank_group *ranks;
+    state_lock *lock; /* the program's, so that it can let go if memory runs out */
 } invocation;
 
 /* Reads to the end even after an error, so that --json is never missed. */

@@ -16,6 +16,7 @@ typedef struct {
     FILE *output; /* the real standard output */
     invocation call;
     rank_group ranks;
+    state_lock lock;
 } program;
 
 static void print_warning(const diagnostic *warning)
@@ -28,6 +29,7 @@ static void report_exhaustion(void *data)
 {
     program *p = data;
     files_abandon();
+    state_lock_release(&p->lock);
     p->job.error = (diagnostic){FAULT_RUN, NOWHERE, "out of memory", OUT_OF_MEMORY_REMEDY};
     p->ranks.another_failed = false;
     ranks_conclude(&p->job, &p->ranks);
@@ -80,6 +82,7 @@ static bool perform(program *p, int count, char **arguments)
     invocation *call = &p->call;
     bool parsed = invocation_parse(j, count, arguments, call);
     call->ranks = &p->ranks;
+    call->lock = &p->lock;
     if (call->command && call->command->run == command_run && !ranks_start(j, call->ranks))
         parsed = false;
     if (p->ranks.rank > 0)

@@ -151,11 +151,11 @@ bool command_run(job *j, const invocation *call)
                            .report = json_object(),
                            .summary = ""};
     const subject *prepared = prepare(j, call, s, &request);
-    state_lock lock = {0};
     bool speaks = call->ranks->rank == 0;
-    bool ok = prepared && (!request.state || !speaks || state_lock_take(j, request.state, &lock)) &&
+    bool ok = prepared &&
+              (!request.state || !speaks || state_lock_take(j, request.state, call->lock)) &&
               run_on(j, prepared, device, &request);
-    state_lock_release(&lock);
+    state_lock_release(call->lock);
     if (ok && speaks)
         report_run(j, kgen_device_describe(device), &request, call->report);
     if (s->family->release)
