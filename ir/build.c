@@ -43,7 +43,7 @@ static ir_value reduce(ir_builder *b, const ir_node *node)
 {
     ir_environment saved;
     if (!ir_enter_default_environment(&saved))
-        return ir_fail(b, "out of memory");
+        return ir_fail(b, IR_NO_MEMORY);
     const ir_value value = has_constant_operands(b, node) ? fold(b, node) : ir_simplify(b, node);
     ir_leave_default_environment(&saved);
     return value ? value : ir_share(b, node);

@@ -34,7 +34,7 @@ bool ir_substitute(ir_builder *b, const ir_builder *from, const ir_value *inputs
 {
     ir_value *copies = calloc(from->node_count, sizeof *copies);
     if (!copies)
-        return ir_fail(b, "out of memory");
+        return ir_fail(b, IR_NO_MEMORY);
     for (ir_value value = 1; value < from->node_count; value++) {
         const ir_node *node = &from->nodes[value];
         copies[value] =

@@ -179,7 +179,7 @@ bool ir_gradient(ir_builder *b, ir_value value, const ir_value *variables, size_
 {
     adjoint *adjoints = ir_failure(b) ? NULL : calloc(b->node_count, sizeof *adjoints);
     if (!adjoints)
-        return ir_fail(b, "out of memory");
+        return ir_fail(b, IR_NO_MEMORY);
     assert(value != IR_NONE && value < b->node_count);
     for (size_t i = 0; i < count; i++) {
         if (ir_type_of(b, variables[i]) != IR_F32 || ir_is_constant(b, variables[i], NULL))

@@ -134,7 +134,7 @@ ir_value ir_share(ir_builder *b, const ir_node *node)
     if (b->node_count == MAX_NODES)
         return ir_fail(b, "an expression graph holds at most %d nodes", MAX_NODES);
     if (b->node_count == b->node_capacity && !reserve(b, 2 * b->node_capacity))
-        return ir_fail(b, "out of memory");
+        return ir_fail(b, IR_NO_MEMORY);
     bool uses_newest = false; /* as no other node can */
     for (int i = 0; i < MAX_OPERANDS; i++)
         uses_newest |= node->operands[i] == b->node_count - 1;
@@ -156,7 +156,7 @@ ir_value ir_input(ir_builder *b, ir_type type, const char *source)
     const ir_node node = {
         .operation = OP_INPUT, .type = type, .column = b->input_count, .source = strdup(source)};
     if (!node.source)
-        return ir_fail(b, "out of memory");
+        return ir_fail(b, IR_NO_MEMORY);
     const ir_value value = ir_share(b, &node);
     if (b->nodes[value].source == node.source)
         b->input_count++; /* NOLINT(clang-analyzer-unix.Malloc): the new node owns the copy */
@@ -176,7 +176,7 @@ ir_value ir_name(ir_builder *b, ir_value value, const char *format, ...)
     const int length = vasprintf(&name, format, arguments);
     va_end(arguments);
     if (length < 0)
-        return ir_fail(b, "out of memory");
+        return ir_fail(b, IR_NO_MEMORY);
     b->nodes[value].name = name;
     return value;
 }

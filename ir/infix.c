@@ -242,7 +242,7 @@ static bool evaluate_item(void *context, const ir_syntax_item *item)
         e->capacity = 2 * e->capacity + 16;
         ir_value *stack = reallocarray(e->stack, e->capacity, sizeof *stack);
         if (!stack)
-            return ir_fail(e->b, "out of memory");
+            return ir_fail(e->b, IR_NO_MEMORY);
         e->stack = stack;
     }
     e->depth -= item->operand_count;
@@ -259,7 +259,7 @@ ir_value ir_parse_infix_calling(ir_builder *b, const char *text, const ir_bindin
     *error = (ir_syntax_error){0};
     ir_environment saved;
     if (!ir_enter_default_environment(&saved))
-        return ir_refuse(&e.reading, text, "", "out of memory");
+        return ir_refuse(&e.reading, text, "", IR_NO_MEMORY);
     const bool read = ir_read_formula(&e.reading, evaluate_item, &e);
     const ir_value value = read ? ir_convert(b, IR_F32, e.stack[0]) : IR_NONE;
     ir_leave_default_environment(&saved);

@@ -4,6 +4,8 @@
 
 #include "ir/ir.h"
 
+#include <string.h>
+
 enum { IR_INFIX_MAX_BYTES = 1000000, IR_INFIX_MAX_NESTING = 256 };
 
 /* A name that a formula may use. It hides a constant, such as pi, of the same name. A value that
@@ -18,6 +20,12 @@ typedef struct {
     char cause[160];
     char remedy[256]; /* may be empty */
 } ir_syntax_error;
+
+/* The parsers report a lack of memory as they do a mistake in the text. */
+static inline bool ir_lacked_memory(const ir_syntax_error *error)
+{
+    return strcmp(error->cause, IR_NO_MEMORY) == 0;
+}
 
 /* Builds the formula in f32. Returns IR_NONE, with `error` filled, if it is wrong; the builder
  * stays usable unless ir_failure() says otherwise. */

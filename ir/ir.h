@@ -27,6 +27,9 @@ typedef union {
     double f64;
 } ir_scalar;
 
+/* The whole cause of any failure for lack of memory, in a builder and in the parsers. */
+#define IR_NO_MEMORY "out of memory"
+
 ir_builder *ir_create(void); /* NULL without memory */
 void ir_destroy(ir_builder *b);
 const char *ir_failure(const ir_builder *b); /* NULL while all is well */

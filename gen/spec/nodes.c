@@ -162,7 +162,7 @@ bool node_formula(job *j, const spec_node *node, const char *what, const char *c
     bool ok = b && parses(j, b, node->text, names, &error);
     ir_destroy(b);
     /* A caller may only be asking whether it parses, so this must not pass for a no. */
-    if (!b || (!ok && strcmp(error.cause, "out of memory") == 0))
+    if (!b || (!ok && ir_lacked_memory(&error)))
         end_without_memory();
     if (ok)
         return true;

@@ -50,7 +50,7 @@ static bool bind(body_reader *r, const char *name, size_t length, int lane, ir_v
         char *text;
         if (asprintf(&text, "%.*s%.*s%c", (int)length, name, lane >= 0, ".",
                      lane < 0 ? '\0' : 'x' + lane) < 0)
-            return ir_fail(r->b, "out of memory");
+            return ir_fail(r->b, IR_NO_MEMORY);
         binding = &r->bindings[r->binding_count++];
         binding->name = text;
     }
@@ -128,7 +128,7 @@ static ir_value read_formula(body_reader *r, const char *start, const char *end,
     }
     char *text = strndup(start, (size_t)(end - start));
     if (!text)
-        return ir_fail(r->b, "out of memory");
+        return ir_fail(r->b, IR_NO_MEMORY);
     const ir_callees callees = {find_callee, build_callee, r};
     const ir_value value =
         ir_parse_infix_calling(r->b, text, r->bindings, count, &callees, r->reading.error);
@@ -167,7 +167,7 @@ static bool list_reads(body_reader *r)
     r->last_reads = (const char **)calloc((size_t)(end - body) + strlen(fails) + 1, sizeof end);
     return (r->read_names && r->last_reads && note_reads(r, body, NULL) &&
             note_reads(r, fails, end)) ||
-           ir_fail(r->b, "out of memory");
+           ir_fail(r->b, IR_NO_MEMORY);
 }
 
 static bool is_read_from(const body_reader *r, const char *place, ir_token name)

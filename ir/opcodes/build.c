@@ -173,7 +173,7 @@ static bool run(machine *m, const rpn_program *program, size_t least, size_t mos
                             : RPN_MOST_DEPTH;
     rpn_value *values = calloc(2 * room, sizeof *values);
     if (!values)
-        return fail(m, "", "out of memory");
+        return fail(m, "", IR_NO_MEMORY);
     m->stack = values;
     m->saved = values + room;
     m->failed = ir_bool(m->b, false);

@@ -68,7 +68,7 @@ static bool read_sides(const rpn_table *table, const rpn_opcode *opcode, rpn_nam
     const rpn_token last = {RPN_TOKEN_OPCODE, (uint32_t)rpn_table_index(table, opcode),
                             .offset = (uint32_t)(arrow - text)};
     if (!rpn_program_append(&example->program, last))
-        return ir_refuse(&left, text, "", "out of memory");
+        return ir_refuse(&left, text, "", IR_NO_MEMORY);
 
     const ir_reading right = {arrow + 2, error};
     const ir_token word = ir_scan(right.text);
@@ -93,7 +93,7 @@ bool rpn_example_read(const rpn_table *table, const rpn_opcode *opcode, const ch
     rpn_names *names = rpn_names_create(false);
     const bool read = copy && names
                           ? read_sides(table, opcode, names, copy, example, error)
-                          : ir_refuse(&(ir_reading){start, error}, start, "", "out of memory");
+                          : ir_refuse(&(ir_reading){start, error}, start, "", IR_NO_MEMORY);
     rpn_names_destroy(names);
     free(copy);
     return read;
@@ -122,7 +122,7 @@ bool rpn_fold(const rpn_table *table, const rpn_program *program, rpn_outcome *o
 {
     ir_builder *b = ir_create();
     if (!b) {
-        *error = (ir_syntax_error){.cause = "out of memory"};
+        *error = (ir_syntax_error){.cause = IR_NO_MEMORY};
         return false;
     }
     rpn_stack stack;

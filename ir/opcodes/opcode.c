@@ -31,7 +31,7 @@ bool rpn_refuse(rpn_table_error *error, rpn_place place, const char *remedy, con
 
 bool rpn_out_of_memory(rpn_table_error *error)
 {
-    return rpn_refuse(error, RPN_IN_NOTHING, "", "out of memory");
+    return rpn_refuse(error, RPN_IN_NOTHING, "", IR_NO_MEMORY);
 }
 
 static int lower_case(unsigned char letter)

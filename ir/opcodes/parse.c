@@ -55,7 +55,7 @@ static bool emit(parser *p, ir_token word, rpn_token token)
     token.offset = (uint32_t)(word.start - p->reading.text);
     token.length = (uint32_t)word.length;
     return rpn_program_append(p->program, token) ||
-           ir_refuse(&p->reading, word.start, "", "out of memory");
+           ir_refuse(&p->reading, word.start, "", IR_NO_MEMORY);
 }
 
 static bool emit_opcode(parser *p, ir_token word, const rpn_opcode *opcode)
@@ -115,7 +115,7 @@ static bool read_name(parser *p, ir_token word, ir_token name)
     token.index = (uint32_t)rpn_names_count(p->names);
     return rpn_names_add_word(p->names, name.start, name.length)
                ? emit(p, word, token)
-               : ir_refuse(&p->reading, word.start, "", "out of memory");
+               : ir_refuse(&p->reading, word.start, "", IR_NO_MEMORY);
 }
 
 static ir_token unquoted(ir_token word)
@@ -303,7 +303,7 @@ bool rpn_parse(const rpn_table *table, rpn_names *names, rpn_notation notation, 
     program->count = 0;
     ir_environment saved;
     if (!ir_enter_default_environment(&saved))
-        return ir_refuse(&p.reading, text, "", "out of memory");
+        return ir_refuse(&p.reading, text, "", IR_NO_MEMORY);
     const bool parsed =
         notation == RPN_INFIX ? ir_read_formula(&p.reading, read_item, &p) : read_postfix(&p);
     ir_leave_default_environment(&saved);

@@ -18,11 +18,6 @@ kgen_status rpn_bundle_check(const kgen_bundle *bundle, const char *kind, kgen_e
                              manifest->name, kind);
 }
 
-bool rpn_lacked_memory(const ir_syntax_error *fault)
-{
-    return strcmp(fault->cause, "out of memory") == 0;
-}
-
 kgen_status rpn_bundle_table(const kgen_bundle *bundle, rpn_table **table, kgen_error *error)
 {
     *table = NULL;
@@ -35,7 +30,7 @@ kgen_status rpn_bundle_table(const kgen_bundle *bundle, rpn_table **table, kgen_
     *table = rpn_table_restore(lines ? lines->texts : NULL, lines ? lines->count : 0, NULL, &fault);
     if (*table)
         return KGEN_OK;
-    if (rpn_lacked_memory(&fault.syntax))
+    if (ir_lacked_memory(&fault.syntax))
         return kgen_fail(error, KGEN_ERROR_MEMORY, "no host memory for the opcode table");
     return kgen_fail(error, KGEN_ERROR_BUNDLE,
                      "cannot read the opcode table of the bundle %s: %s\n"

@@ -9,9 +9,6 @@
 /* That the bundle is of this family and, unless `kind` is NULL, that its key `kernels` lists it. */
 kgen_status rpn_bundle_check(const kgen_bundle *bundle, const char *kind, kgen_error *error);
 
-/* The parsers report a lack of memory as they do a mistake in the text. */
-bool rpn_lacked_memory(const ir_syntax_error *fault);
-
 /* The caller destroys *table. */
 kgen_status rpn_bundle_table(const kgen_bundle *bundle, rpn_table **table, kgen_error *error);
 

@@ -140,7 +140,7 @@ static bool check_stack(kgen_rpn_texts *t, ir_syntax_error *fault)
 {
     ir_builder *b = ir_create();
     if (!b) {
-        *fault = (ir_syntax_error){.cause = "out of memory"};
+        *fault = (ir_syntax_error){.cause = IR_NO_MEMORY};
         return false;
     }
     const rpn_result column = {.value.lanes = {ir_input(b, IR_F32, "column")}};
@@ -194,7 +194,7 @@ kgen_status kgen_rpn_texts_add(kgen_rpn_texts *texts, const char *text, kgen_rpn
     ir_syntax_error syntax = {0};
     bool is_sound = parse(t, text, &syntax);
     size_t count = is_sound ? t->parsed.count : 1, first_constant = t->constants.count;
-    if ((!is_sound && rpn_lacked_memory(&syntax)) || t->tokens.count + first_constant > INT32_MAX ||
+    if ((!is_sound && ir_lacked_memory(&syntax)) || t->tokens.count + first_constant > INT32_MAX ||
         !make_room(&t->tokens, count, sizeof(uint16_t)) ||
         !make_room(&t->constants, RPN_LANES * count, sizeof(float)) ||
         !make_room(&t->starts, 1, START_BYTES))

@@ -36,6 +36,12 @@ class TheTree(unittest.TestCase):
     def test_names_a_family_only_in_its_own_folders(self):
         self.assertEqual(list(Layers(TEXTS).names()), [])
 
+    def test_spells_the_ir_s_lack_of_memory_once(self):
+        """Callers tell it from a mistake in a formula by that cause."""
+        spelt = [p for p, text in TEXTS.items() if '"out of memory"' in text]
+        self.assertEqual([p for p in spelt if p.startswith(("ir/", "runtime/"))], ["ir/ir.h"])
+        self.assertEqual([p for p in spelt if re.search(r'cmp\(.*"out of memory', TEXTS[p])], [])
+
     def test_the_runtime_needs_only_libc(self):
         self.assertEqual(needed(BUILD / "lib/libkgen.so"), {"c", "m"})
 
