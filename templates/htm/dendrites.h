@@ -1,5 +1,19 @@
 /* Finding the segments that match: the index gives candidates, and squads test them. */
 
+/* One list of slots holds first the candidates for a match, and then those to be punished. */
+KGEN_INLINE uint candidate(const context *c, uint k)
+{
+    return KGEN_RARELY(k >= SHORTLIST) ? ARRAY(c, CANDIDATES)[k] : c->s->shortlist[k];
+}
+
+KGEN_INLINE void set_candidate(const context *c, uint k, uint slot)
+{
+    if (KGEN_RARELY(k >= SHORTLIST))
+        ARRAY(c, CANDIDATES)[k] = slot;
+    else
+        c->s->shortlist[k] = slot;
+}
+
 KGEN_INLINE void list_candidates(const context *c, uint w, uint strand, const uint hits[8])
 {
     uint passed = 0, first = 32 * w + strand;

@@ -98,12 +98,13 @@ KGEN_INLINE void connect(const context *c, segment *g, uint first, uint lacking,
     }
 }
 
-/* Also buries the dead, whether or not any synapse is wanted. */
+/* Also brings the index up to date, whether or not any synapse is wanted. */
 KGEN_INLINE void grow(const context *c, segment *g, uint wanted)
 {
     uint winners = c->s->before.winner_count, left = 0;
     uint key = mixed(mixed(c->rules.seed + 0x9e3779b9u * lesson(c)) + g->slot);
     ulong present = 0;
+    bool grows = wanted > 0;
     ROLLED
     for (uint first = 0; first == 0 || wanted; first += 32, present >>= 32) {
         if (wanted && first % 64 == 0)
@@ -119,7 +120,7 @@ KGEN_INLINE void grow(const context *c, segment *g, uint wanted)
                 drop_weakest(c, g, g->size + wanted - MAX_SYNAPSES);
         }
         if (first == 0)
-            bury(c, g, wanted > 0);
+            bury(c, g);
         if (!wanted)
             break;
         uint lacking = ~(uint)present & ~0u >> (32 - min(winners - first, 32u));
@@ -129,4 +130,8 @@ KGEN_INLINE void grow(const context *c, segment *g, uint wanted)
         left -= popcount(lacking);
         wanted -= popcount(drawn);
     }
+    if (grows)
+        index_growth(c, g);
+    if (g->more_repeats && member(c) == 0)
+        *repeats_of(c, g->slot) += g->more_repeats;
 }

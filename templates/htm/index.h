@@ -2,7 +2,11 @@
  *
  * INDEX has a row for each source column (or run of them), with a bit for each segment that has a
  * synapse from it; SEGMENT_REPEATS counts the synapses that share a bit with another. So the bits
- * of the active columns and the repeats add up to no less than a segment's active synapses. */
+ * of the active columns and the repeats add up to no less than a segment's active synapses.
+ *
+ * Each bit of a segment is in another line of memory, so only those that change are touched. */
+
+#define NO_ROW (~0u)
 
 KGEN_INLINE __global uchar *repeats_of(const context *c, uint slot)
 {
@@ -30,27 +34,9 @@ KGEN_INLINE uint fetch_or(__global uint *word, uint bits)
 #endif
 }
 
-/* A carry into the next byte is given back by the end of the phase. */
-KGEN_INLINE void add_to_byte(__global uint *words, uint place, int amount)
+KGEN_INLINE void unindex_all(const context *c, segment *g)
 {
-#if GROUP_ITEMS == 1
-    ((__global uchar *)words)[place] += amount;
-#else
-    atomic_add(&words[place / 4], (uint)amount << place % 4 * 8);
-#endif
-}
-
-/* Another synapse may share a dead one's bit, so a segment that loses or gains any leaves the index
- * whole, before their sources are overwritten, and enters it again later. */
-KGEN_INLINE void bury(const context *c, segment *g, bool grows)
-{
-    uint lost = grows;
-    EACH_OWN(k)
-        lost |= g->indexed[k] & ~g->live[k];
-    if (!squad_sum(lost))
-        return;
     EACH_OWN(k) {
-        g->connected[k] &= g->live[k];
         if (!g->indexed[k])
             continue;
         chunk sources = load_sources(c, g->slot, own_chunk(c, k));
@@ -63,25 +49,67 @@ KGEN_INLINE void bury(const context *c, segment *g, bool grows)
         *repeats_of(c, g->slot) = 0;
 }
 
-/* Enters the segments that the last step took out. */
-KGEN_INLINE void index_changes(const context *c)
+/* The row of some synapse that has died but is still indexed, the same for the whole squad. */
+KGEN_INLINE uint next_dead_row(const context *c, const segment *g)
 {
-    enum { AT_ONCE = GROUP_ITEMS == 1 ? CHUNK : EAGER ? 8 : 4, PIECES = SYNAPSE_SLOTS / AT_ONCE };
-    uint count = c->s->changed_count * PIECES;
-    SHARE(item, count, c->team) {
-        uint slot = candidate(c, item / PIECES), first = item % PIECES * AT_ONCE;
-        uint live = *masks_at(c, slot, first / CHUNK) >> first % CHUNK;
-        uint bit = 1u << slot % 32, from[AT_ONCE], words[AT_ONCE], repeats = 0;
-        KGEN_UNROLL
-        for (int i = 0; i < AT_ONCE; i++)
-            from[i] = sources_at(c, slot, 0)[first + i];
-        KGEN_UNROLL
-        for (int i = 0; i < AT_ONCE; i++)
-            words[i] = live >> i & 1 ? fetch_or(index_word(c, slot, row_of(from[i])), bit) : 0;
-        KGEN_UNROLL
-        for (int i = 0; i < AT_ONCE; i++)
-            repeats += (words[i] & bit) != 0;
-        if (repeats)
-            add_to_byte(ARRAY(c, SEGMENT_REPEATS), slot, repeats);
+    uint row = NO_ROW;
+    EACH_OWN(k) {
+        uint dead = g->indexed[k] & ~g->live[k];
+        if (dead)
+            row = row_of(sources_at(c, g->slot, own_chunk(c, k))[lowest_bit(dead)]);
     }
+    return (uint)squad_least(row);
+}
+
+/* Returns by how many the repeats fall. */
+KGEN_INLINE uint unindex_row(const context *c, segment *g, uint row)
+{
+    uint counts = 0;
+    EACH_OWN(k) {
+        if (!g->indexed[k])
+            continue;
+        chunk sources = load_sources(c, g->slot, own_chunk(c, k));
+        uint sharing = 0;
+        EACH_SYNAPSE(i)
+            sharing |= row_of(sources.at[i]) == row ? 1u << i : 0;
+        uint dead = sharing & g->indexed[k] & ~g->live[k];
+        counts += popcount(dead) + (popcount(sharing & g->live[k]) << 16);
+        g->indexed[k] ^= dead;
+    }
+    counts = squad_sum(counts);
+    bool emptied = counts >> 16 == 0;
+    if (emptied && member(c) == 0)
+        AND(index_word(c, g->slot, row), ~(1u << g->slot % 32));
+    return (counts & 0xffff) - emptied;
+}
+
+/* Takes the dead synapses out of the index, before their sources are overwritten. */
+KGEN_INLINE void bury(const context *c, segment *g)
+{
+    if (g->size == 0)
+        unindex_all(c, g);
+    ROLLED
+    for (uint row; (row = next_dead_row(c, g)) != NO_ROW;)
+        g->more_repeats -= unindex_row(c, g, row);
+    EACH_OWN(k)
+        g->connected[k] &= g->live[k];
+}
+
+/* Enters the synapses that have grown since bury(). */
+KGEN_INLINE void index_growth(const context *c, segment *g)
+{
+    uint bit = 1u << g->slot % 32, repeats = 0;
+    squad_meet();
+    EACH_OWN(k) {
+        uint fresh = g->live[k] & ~g->indexed[k], words[CHUNK];
+        if (!fresh)
+            continue;
+        chunk sources = load_sources(c, g->slot, own_chunk(c, k));
+        EACH_SYNAPSE(i)
+            words[i] =
+                fresh >> i & 1 ? fetch_or(index_word(c, g->slot, row_of(sources.at[i])), bit) : 0;
+        EACH_SYNAPSE(i)
+            repeats += (words[i] & bit) != 0;
+    }
+    g->more_repeats += squad_sum(repeats);
 }

@@ -103,6 +103,16 @@ KGEN_INLINE void punish_segments(const context *c)
     }
 }
 
+/* A carry into the next byte is given back by the end of the phase. */
+KGEN_INLINE void add_to_byte(__global uint *words, uint place, int amount)
+{
+#if GROUP_ITEMS == 1
+    ((__global uchar *)words)[place] += amount;
+#else
+    atomic_add(&words[place / 4], (uint)amount << place % 4 * 8);
+#endif
+}
+
 /* The pool's own records of a segment that ends, of one that begins, or of both in one slot. */
 KGEN_INLINE void replace_segment(const context *c, uint slot, bool begins, uint rank)
 {
@@ -137,6 +147,7 @@ KGEN_INLINE void carry_out(const context *c, uint task)
         size += popcount(g.live[k]);
     }
     g.slot = slot;
+    g.more_repeats = 0;
     g.size = squad_sum(size);
     uint wanted = kind == REINFORCE ? max(r->new_synapses, number) - number : 0;
     if (g.size < r->min_threshold) {
@@ -149,14 +160,10 @@ KGEN_INLINE void carry_out(const context *c, uint task)
     }
     grow(c, &g, wanted);
 
-    uint fresh = 0;
     EACH_OWN(k) {
         *masks_at(c, slot, own_chunk(c, k)) = g.connected[k] << CHUNK | g.live[k];
         *marks_at(c, slot, own_chunk(c, k)) = g.live[k] & g.active[k];
-        fresh |= g.live[k] & ~g.indexed[k];
     }
-    if (squad_sum(fresh) && member(c) == 0)
-        set_candidate(c, FETCH_ADD(&c->s->changed_count, 1u), slot);
     if (kind == RENEW && member(c) == 0)
         add_match(c, slot);
 }

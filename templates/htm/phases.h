@@ -48,7 +48,7 @@ KGEN_INLINE void open_stream(const context *c)
         s->least_overlap_duty = h->least_overlap_duty;
         s->now.count = h->active_count;
         s->now.winner_count = h->winner_count;
-        s->on_count = s->candidate_count = s->match_count = s->changed_count = s->moved = 0;
+        s->on_count = s->candidate_count = s->match_count = s->moved = 0;
         s->run_end = ~0u;
         s->most_overlap_duty = s->evicted = s->refused = 0;
     }
@@ -87,10 +87,8 @@ KGEN_INLINE void begin_step(const context *c, const batch *b, uint rows)
         take_input(c, b->inputs);
         find_run_end(c, b->inputs, rows);
     }
-    if (has_memory(c)) {
+    if (has_memory(c))
         advance(c);
-        index_changes(c);
-    }
     SHARE(w, COLUMN_WORDS, c->team) {
         c->s->predicted[w] = 0;
         if (!c->repeating)
@@ -126,7 +124,7 @@ KGEN_INLINE void sum_inputs(const context *c)
         s->bound = ~0u;
         s->contender_count = s->match_count = s->punished_count = 0;
         s->long_task_count = s->short_task_count = 0;
-        s->changed_count = s->bursts = s->now.winner_count = 0;
+        s->bursts = s->now.winner_count = 0;
     }
 }
 

@@ -65,6 +65,16 @@ KGEN_INLINE weight squad_least(weight value)
     return value;
 }
 
+/* Each member's accesses to memory so far come before the others' next. */
+KGEN_INLINE void squad_meet(void)
+{
+#if SQUAD > 1
+    kgen_group_fence();
+    squad_sum(0);
+    kgen_group_fence();
+#endif
+}
+
 /* Returns the sum over the lower members, and leaves that over all in *value. */
 KGEN_INLINE uint squad_scan(const context *c, uint *value)
 {
@@ -75,21 +85,6 @@ KGEN_INLINE uint squad_scan(const context *c, uint *value)
         *value += theirs;
     }
     return below;
-}
-
-/* One list of slots holds in turn the candidates for a match, those to be punished, and those to be
- * indexed. */
-KGEN_INLINE uint candidate(const context *c, uint k)
-{
-    return KGEN_RARELY(k >= SHORTLIST) ? ARRAY(c, CANDIDATES)[k] : c->s->shortlist[k];
-}
-
-KGEN_INLINE void set_candidate(const context *c, uint k, uint slot)
-{
-    if (KGEN_RARELY(k >= SHORTLIST))
-        ARRAY(c, CANDIDATES)[k] = slot;
-    else
-        c->s->shortlist[k] = slot;
 }
 
 /* Chunks ------------------------------------------------------------------------------------- */
@@ -209,6 +204,7 @@ KGEN_INLINE uint adapt(const context *c, uint slot, uint number, uint active, in
 /* A lane's share of the segment: a bit for each synapse of each of its chunks. */
 typedef struct {
     uint slot, size;
+    int more_repeats; /* than SEGMENT_REPEATS has */
     uint indexed[OWN_CHUNKS], live[OWN_CHUNKS], connected[OWN_CHUNKS], active[OWN_CHUNKS];
     /* From active cells and, once growth has begun, only from winner cells. */
     uint marked[OWN_CHUNKS];

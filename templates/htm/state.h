@@ -63,7 +63,7 @@ typedef struct {
     uint first_lesson; /* the number of the launch's first learning step */
     uint extent, least_overlap_duty, most_overlap_duty;
     uint on_count, contender_count, candidate_count, match_count;
-    uint long_task_count, short_task_count, punished_count, changed_count;
+    uint long_task_count, short_task_count, punished_count;
     uint run_end;     /* the first row ahead that differs from this one */
     uint moved;       /* whether the cells of `before` differ from those that it held last */
     uint old_matches; /* the length of MATCHES as the last step left it */
