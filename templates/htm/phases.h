@@ -204,7 +204,15 @@ KGEN_INLINE void learn(const context *c)
         refresh_least_duty(c);
 }
 
-KGEN_INLINE void run_phase(const context *c, const batch *b, uint phase, uint rows)
+/* PoCL 5 crashes on the phases' branches, if they stand in the loop that holds a group's barrier.
+ */
+#if KGEN_CPU && GROUP_ITEMS > 1
+#define APART_ON_CPU static __attribute__((noinline))
+#else
+#define APART_ON_CPU KGEN_INLINE
+#endif
+
+APART_ON_CPU void run_phase(const context *c, const batch *b, uint phase, uint rows)
 {
     switch (phase) {
     case OPEN:
