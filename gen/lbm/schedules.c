@@ -31,8 +31,10 @@ static int registers_for_cell(const design *d, sweep_kind kind)
         return doubles ? 96 : kind == SWEEP_TOWER ? 80 : 64;
     if (d->lattice.count <= 19 && d->stores_moments && kind == SWEEP_TOWER)
         return doubles ? 144 : 72;
+    if (d->lattice.count <= 27 && d->value_bytes == 2 && kind == SWEEP_IN_PLACE)
+        return d->lattice.count <= 19 ? 64 : 80;
     if (d->lattice.count <= 19 && d->has_obstacles && kind == SWEEP_IN_PLACE && !doubles)
-        return d->value_bytes == 2 ? 80 : 128;
+        return 128;
     if (d->lattice.count <= 19)
         return kind == SWEEP_TOWER ? (doubles ? 192 : 96) : doubles ? 128 : 80;
     if (d->lattice.count <= 27)

@@ -63,6 +63,10 @@ KGEN_INLINE void receive(const view *v, const outflow *out, uint touched, uint m
 /* In place, a wall's push reaches the cell through the grid, unless that would round it. */
 #define PUSH_IS_PATCHED (!HALF_STORAGE)
 
+/* A GPU needs more work-items at a time, and their loads earlier, to fill its memory's bandwidth
+ * with values so small. */
+#define SHORT_OF_LOADS (IN_PLACE && HALF_STORAGE && GROUP_ITEMS > 1)
+
 /* Returns whether the cell has blown up. In place, the grid has slid already, and
  * lbm_patch_links has put what the boundaries send where it will be found. */
 KGEN_INLINE bool step_cell(const flow *box, __global const stored *source, __global stored *target,
@@ -84,7 +88,10 @@ KGEN_INLINE bool step_cell(const flow *box, __global const stored *source, __glo
     if (!IN_PLACE || !PUSH_IS_PATCHED)
         push_from_walls(box, touched, f);
     settle(box, mark, f);
-    store(box, target, p, f);
+    /* The pitch is the same, but no compiler can tell, and so keeps no address from the loads. */
+    flow later = *box;
+    later.pitch = SHORT_OF_LOADS ? max(box->pitch, box->size[0]) : box->pitch;
+    store(&later, target, p, f);
     return blown_up(f);
 }
 

@@ -75,16 +75,21 @@ KGEN_INLINE real bounce(const flow *box, int i, uint touched, real leaving)
     return fma(WALL_PUSH[i], speed, leaving);
 }
 
+/* A link that crosses an inlet too is the inlet's. */
+KGEN_INLINE real pushed_by_walls(const flow *box, int i, uint touched, real arrived)
+{
+    const uint crossed = faces_crossed(i, touched);
+    return crossed & WALL_FACES && !(crossed & INLET_FACES) ? bounce(box, i, touched, arrived)
+                                                            : arrived;
+}
+
 KGEN_INLINE void push_from_walls(const flow *box, uint touched, real *f)
 {
     if (!KGEN_RARELY(touched & WALL_FACES))
         return;
     KGEN_UNROLL
-    for (int i = 0; i < DIRECTIONS; i++) {
-        const uint crossed = faces_crossed(i, touched);
-        f[i] =
-            crossed & WALL_FACES && !(crossed & INLET_FACES) ? bounce(box, i, touched, f[i]) : f[i];
-    }
+    for (int i = 0; i < DIRECTIONS; i++)
+        f[i] = pushed_by_walls(box, i, touched, f[i]);
 }
 
 /* Whether `face` is the first of `rivals` that direction i comes in through. */
