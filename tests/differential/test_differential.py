@@ -26,11 +26,12 @@ class Differential(harness.KgenTest):
     def test_drawn_kernels(self):
         self.assert_agree(campaign.compare(self.folder, "kernels", 0, 3, 4, []), 3 * 4)
 
-    def test_drawn_kernels_that_nvidias_compiler_gets_wrong_unless_prevented(self):
-        devices = ",".join(harness.device_names("gpu"))
+    def test_drawn_kernels_that_ptxas_gets_wrong_unless_prevented(self):
+        if "cuda:0" not in harness.device_names("gpu"):
+            self.skipTest("no NVIDIA GPU was found")
         drawn = [kernels.Kernel(seed) for seed in (1004, 6022, 8000, 11005)]
         campaign.write_kernels(self.folder / "k.yaml", drawn, 16)
-        self.kgen("verify", "k.yaml", "--device", devices)
+        self.kgen("verify", "k.yaml", "--device", "cuda")
 
     def test_drawn_formulas_over_a_drawn_table(self):
         self.assert_agree(campaign.compare(self.folder, "formulas", 0, 3, 30, []), 3)

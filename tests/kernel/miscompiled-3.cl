@@ -1,4 +1,5 @@
-/* NVIDIA's ptxas gets each of these wrong, unless kgen-cc prevents it. */
+/* NVIDIA's compilers get each of these wrong. kgen-cc keeps that from PTX, but has no say in what
+ * NVIDIA's OpenCL makes of a source. */
 
 /* The first short is -32768. */
 __kernel void negate(__global const short *x, __global int *y)
@@ -41,4 +42,12 @@ __kernel void choose(__global const uchar *x, __global ulong *y)
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     y[i] = sum;
+}
+
+/* This one is a fault of NVIDIA's OpenCL alone, which divides the other lanes too, by nothing. */
+__kernel void divide_lanes(__global const short *x, __global long4 *y)
+{
+    long4 v = y[get_global_id(0)];
+    v.s32 = convert_long2((short2)x[0]) % (long2)16;
+    y[get_global_id(0)] = v;
 }

@@ -14,3 +14,6 @@ checks:
     global: 64
     local: 32
     args: {x: {count: 128, random: [0, 255]}, y: {count: 65}}
+  - kernel: divide_lanes
+    global: 1
+    args: {x: [37], y: {count: 1, expect: [0, 0, 5, 5]}}

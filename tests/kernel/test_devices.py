@@ -7,6 +7,7 @@ import harness
 from support import host
 
 HERE = Path(__file__).parent
+NVIDIA = HERE / "miscompiled-3.yaml"
 
 PROGRAM = """
 #include "features.kgen.h"
@@ -37,17 +38,27 @@ int main(int count, char **arguments)
 
 class Devices(harness.KgenTest):
     def test_every_device_agrees(self):
-        specs = [*sorted(HERE.glob("*.yaml")), harness.EXAMPLES / "softplus.yaml"]
+        specs = [*sorted(set(HERE.glob("*.yaml")) - {NVIDIA}), harness.EXAMPLES / "softplus.yaml"]
         run = self.kgen("verify", *specs, "--against", HERE / "digests-v1.json", "--json")
         self.assertNotIn("those of that name", run.stderr, "put a new check in a new spec")
         results = json.loads(run.stdout)["results"]
         self.assertEqual({result["status"] for result in results}, {"pass"})
         for device in harness.device_names():
-            self.assertEqual(sum(result["device"] == device for result in results), 21)
+            self.assertEqual(sum(result["device"] == device for result in results), 17)
 
-    def test_what_nvidias_compiler_gets_wrong_is_left_out(self):
+    def test_what_nvidias_compilers_get_wrong_is_right_but_on_its_opencl(self):
+        names = [
+            device["name"]
+            for device in harness.devices()
+            if not (device["target"] == "opencl" and "NVIDIA" in device["description"])
+        ]
+        results = self.kgen_json("verify", NVIDIA, "--device", ",".join(names))["results"]
+        self.assertEqual({result["status"] for result in results}, {"pass"})
+        self.assertEqual(sum(result["device"] in names for result in results), 5 * len(names))
+
+    def test_what_ptxas_gets_wrong_is_left_out(self):
         """The simulator runs these forms rightly, so without a GPU only the text can show them."""
-        self.kgen(HERE / "miscompiled-3.yaml", "--target", "sm_90", "-o", ".")
+        self.kgen(NVIDIA, "--target", "sm_90", "-o", ".")
         text = (self.folder / "miscompiled-3.sm_90.ptx").read_text()
         self.assertNotRegex(text, r"neg\.s(16|32)|abs\.s16|exit;")
 
