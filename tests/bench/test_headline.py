@@ -59,6 +59,13 @@ class Headline(harness.KgenTest):
         self.headline("--redraw")
         self.assertEqual(self.snapshot(), measured)
 
+    def test_the_manual_shows_its_record(self):
+        for name in ("docs/performance.json", "docs/performance.svg"):
+            shutil.copy(harness.SOURCE / name, self.folder / name)
+        before = self.snapshot()
+        self.headline("--redraw")
+        self.assertEqual(self.snapshot(), before)
+
     def test_a_failure_changes_nothing(self):
         before = self.snapshot()
         device = harness.device_names("cpu")[0]

@@ -20,7 +20,7 @@ class Quote:
 
     name: str
     rate: float
-    gpu: str = "H100"
+    gpu: str
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,14 @@ class Case:
     peers: tuple[Peer, ...] = ()
     quotes: tuple[Quote, ...] = ()
     in_readme: bool = False
+
+
+def on_hopper(name: str, h100: float, h200: float) -> tuple[Quote, ...]:
+    return Quote(name, h100, "H100"), Quote(name, h200, "H200")
+
+
+def timed(name: str, work: float, h100_seconds: float, h200_seconds: float) -> tuple[Quote, ...]:
+    return on_hopper(name, work / h100_seconds / 1e9, work / h200_seconds / 1e9)
 
 
 def flow(
@@ -80,7 +88,7 @@ def population(name: str, title: str, *settings: str, in_readme: bool = False) -
         "rpn",
         ("kernels=[population]", "rows=4096", "population.bench=device", *settings),
         tiny=("population.count=16", "rows=256"),
-        quotes=(Quote("EvoGP", 10_000 * 63 * 4096 / 14.1e-3 / 1e9),),
+        quotes=timed("EvoGP", 10_000 * 63 * 4096, 14.1e-3, 11.7e-3),
         in_readme=in_readme,
     )
 
@@ -110,8 +118,8 @@ SPHERE = "obstacles={ball: {where: '(x - nx/3)^2 + (y - ny/2)^2 + (z - nz/2)^2 -
 MOMENTS = "collision=regularized_moments"
 HALVES = "storage=f16"
 GAUSSIAN = "programs={f: exp(-(theta / sigma)**2 / 2) / (sqrt(2 * pi) * sigma)}"
-FLUIDX3D = (Quote("FluidX3D", 17_602),)
-FLUIDX3D_HALVES = (Quote("FluidX3D", 29_561),)
+FLUIDX3D = on_hopper("FluidX3D", 17_602, 23_056)
+FLUIDX3D_HALVES = on_hopper("FluidX3D", 29_561, 36_610)
 
 CASES = (
     flow("D2Q9", 8192, "periodic", PERIODIC, lbmpy=0, in_readme=True),
@@ -119,11 +127,11 @@ CASES = (
     flow("D2Q9", 1024, "periodic", PERIODIC, lbmpy=1),
     flow("D2Q9", 1024, "cavity"),
     flow("D3Q19", 256, "periodic", PERIODIC, lbmpy=2, quotes=FLUIDX3D, in_readme=True),
-    flow("D3Q19", 512, "periodic", PERIODIC),
+    flow("D3Q19", 512, "periodic", PERIODIC, quotes=FLUIDX3D),
     *cubes("cavity", CAVITY),
     *cubes("sphere", CHANNEL, SPHERE),
     flow("D3Q19", 256, "16-bit", PERIODIC, HALVES, quotes=FLUIDX3D_HALVES),
-    flow("D3Q19", 512, "16-bit", PERIODIC, HALVES),
+    flow("D3Q19", 512, "16-bit", PERIODIC, HALVES, quotes=FLUIDX3D_HALVES),
     *cubes("moments", PERIODIC, MOMENTS),
     *cubes("16-bit moments", PERIODIC, MOMENTS, HALVES),
     population("population", "Scoring 10,000 programs on 4,096 rows", in_readme=True),
@@ -149,7 +157,7 @@ CASES = (
         ("rows=16777216",),
         tiny=("rows=256",),
         method="prospero",
-        quotes=(Quote("nvcc", 4096**2 / 7.30e-3 / 1e9),),
+        quotes=timed("nvcc", 4096**2, 7.30e-3, 7.4e-3),
         in_readme=True,
     ),
     sections("sections", "Sections of 2²⁴ words, 83% distinct", 100_000, 0),
