@@ -23,7 +23,7 @@ static int groups_that_fit(int items, int registers)
     return groups > 1 ? groups : 1;
 }
 
-/* What a work-item needs to take a cell through a step without spilling. */
+/* What a work-item needs to take a cell through a step, and spill little or nothing. */
 static int registers_for_cell(const design *d, sweep_kind kind)
 {
     bool doubles = d->real_bytes == 8;

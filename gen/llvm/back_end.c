@@ -86,9 +86,13 @@ static void nvptx_describe_launch(job *j, const target *t, LLVMValueRef kernel,
     uint32_t groups = row->groups_per_unit < t->most_groups ? row->groups_per_unit : t->most_groups;
     if (groups)
         nvptx_annotate(j, kernel, "minctasm", &groups, 1);
-    for (size_t axis = 0; axis < 3; axis++)
+    for (size_t axis = 0; axis < 3; axis++) {
         fold_calls(kernel, job_format(j, "llvm.nvvm.read.ptx.sreg.ntid.%c", "xyz"[axis]),
                    row->group_size[axis]);
+        /* Left to ptxas, this zero would make negations that respell_negations() never sees. */
+        if (row->group_size[axis] == 1)
+            fold_calls(kernel, job_format(j, "llvm.nvvm.read.ptx.sreg.tid.%c", "xyz"[axis]), 0);
+    }
 }
 
 static void nvptx_protect(LLVMModuleRef module)

@@ -51,3 +51,11 @@ __kernel void divide_lanes(__global const short *x, __global long4 *y)
     v.s32 = convert_long2((short2)x[0]) % (long2)16;
     y[get_global_id(0)] = v;
 }
+
+/* The row is 0, which makes negations of the differences. */
+__kernel __attribute__((reqd_work_group_size(32, 1, 1))) void least_in_row(__global const int *x,
+                                                                           __global int *y)
+{
+    const int i = get_global_id(0), row = get_local_id(1);
+    y[i] = min(min(row - x[3 * i], x[3 * i + 1]), row - x[3 * i + 2]);
+}

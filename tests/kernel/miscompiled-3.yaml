@@ -17,3 +17,6 @@ checks:
   - kernel: divide_lanes
     global: 1
     args: {x: [37], y: {count: 1, expect: [0, 0, 5, 5]}}
+  - kernel: least_in_row
+    global: 32
+    args: {x: {count: 96, random: [-100, 100]}, y: {count: 32}}
