@@ -9,6 +9,7 @@ add_library(
   run_sources.c
   run_streams.c
   verify.c
+  verify_index.c
   verify_random.c
   verify_states.c
   verify_twin.c)

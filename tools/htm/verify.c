@@ -252,9 +252,23 @@ static bool harsh_lessons(twin *w)
            twin_compare_states(w);
 }
 
-static bool harsh_rules(trial *t, twin *w)
+/* Opens the twin anew for each that is meant for the device. */
+static bool under_each_schedule(trial *t, twin *w, kgen_htm_config config, bool (*lessons)(twin *))
 {
     const kgen_manifest *manifest = kgen_bundle_manifest(t->bench->bundle);
+    for (size_t k = 0; k < manifest->schedule_count; k++) {
+        config.schedule = &manifest->schedules[k];
+        if (!workbench_suits(t->bench, config.schedule))
+            continue;
+        twin_close(w);
+        if (!twin_open(w, t->job, t->bench, &config) || !lessons(w))
+            return false;
+    }
+    return true;
+}
+
+static bool harsh_rules(trial *t, twin *w)
+{
     kgen_htm_config config = w->config;
     config.activation_threshold = (config.activation_threshold + 1) / 2;
     config.min_threshold = (config.activation_threshold + 1) / 2;
@@ -262,15 +276,59 @@ static bool harsh_rules(trial *t, twin *w)
     config.max_segments_per_cell = 2;
     config.permanence_decrement = config.predicted_segment_decrement = 0.25;
     config.syn_perm_inactive_dec = 0.05;
-    for (size_t k = 0; k < manifest->schedule_count; k++) {
-        config.schedule = &manifest->schedules[k];
-        if (!workbench_suits(t->bench, config.schedule))
-            continue;
-        twin_close(w);
-        if (!twin_open(w, t->job, t->bench, &config) || !harsh_lessons(w))
-            return false;
+    return under_each_schedule(t, w, config, harsh_lessons);
+}
+
+/* Rows of 1 and of 31 columns take turns, so the slots in use end on either side of a word's end.
+ * Then two columns' cells are at their limit, with free slots between and after their segments. */
+static bool sparse_lessons(twin *w)
+{
+    enum { ROWS = 7, FULL_COLUMNS = 2, SPACING = 3, STEPS = 1000 };
+    uint32_t columns = w->info->columns, cells = w->info->cells_per_column;
+    uint8_t *inputs = JOB_NEW(w->job, uint8_t, (size_t)ROWS *columns);
+    for (uint32_t row = 0; row < ROWS; row++)
+        htm_scatter(inputs + (size_t)row * columns, columns, row % 2 ? 1 : 31, row);
+    if (!twin_step_first(w, ROWS, KGEN_HTM_MEMORY_ONLY, inputs) || !twin_compare_states(w))
+        return false;
+    kgen_htm_state *state = w->states[0];
+    uint32_t full = htm_least(FULL_COLUMNS, columns);
+    state->counts.steps = state->counts.learning_steps = STEPS;
+    for (uint32_t slot = 0; slot < w->info->max_segments; slot++) {
+        bool used = slot % SPACING == 1 && slot / SPACING < full * cells;
+        state->segments[slot] = (kgen_htm_segment){used, slot / SPACING, 1 + htm_draw(3, slot, 9)};
+        state->synapses[(size_t)slot * w->info->max_synapses_per_segment] =
+            (kgen_htm_synapse){htm_draw(4, slot, columns * cells), KGEN_HTM_PERMANENCE_ONE};
     }
-    return true;
+    memset(inputs, 1, full);
+    return twin_impose(w, 0) && twin_step_first(w, 2, KGEN_HTM_MEMORY_ONLY, inputs) &&
+           twin_compare_states(w);
+}
+
+static bool sparse_pool(trial *t, twin *w)
+{
+    kgen_htm_config config = w->config;
+    config.max_segments_per_cell = 1;
+    return under_each_schedule(t, w, config, sparse_lessons);
+}
+
+/* Runs about as long as the pooler looks ahead, each a single bit away from the last. */
+static bool long_runs(twin *w)
+{
+    enum { SHORTEST = 13, RUNS = 5, ROWS = RUNS * SHORTEST + RUNS * (RUNS - 1) / 2 };
+    size_t bits = w->info->input_bits;
+    uint8_t *input = random_rows(w, 1), *inputs = JOB_NEW(w->job, uint8_t, ROWS *bits);
+    for (uint32_t run = 0, row = 0; run < RUNS; run++) {
+        for (uint32_t k = 0; k < SHORTEST + run; k++)
+            memcpy(inputs + row++ * bits, input, bits);
+        input[(bits - 1) * run / (RUNS - 2) % bits] ^= 1;
+    }
+    return twin_step_first(w, ROWS, KGEN_HTM_POOLER_ONLY | KGEN_HTM_PACKED, inputs) &&
+           twin_compare_states(w);
+}
+
+static bool runs_of_rows(trial *t, twin *w)
+{
+    return under_each_schedule(t, w, w->config, long_runs);
 }
 
 static bool check_plan(trial *t, kgen_htm_launch_plan plan, kgen_htm_launch_mode mode,
@@ -375,6 +433,8 @@ static const verify_case cases[] = {
     CASE("save and resume", NULL, save_and_resume),
     CASE("full pool, every schedule", NULL, every_schedule),
     CASE("harsh rules, every schedule", NULL, harsh_rules),
+    CASE("sparse pool, every schedule", NULL, sparse_pool, .grid_cap = "2"),
+    CASE("long runs, every schedule", NULL, runs_of_rows, .grid_cap = "2"),
     CASE("drawn states, every schedule", NULL, htm_check_drawn_states, .grid_cap = "2"),
     CASE("fused: k sorted winners", has_fixed_count, sorted_winners, TWO_GROUPS),
     CASE("fused: thresholds converge", has_thresholds, thresholds_converge, TWO_GROUPS),

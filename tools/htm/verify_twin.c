@@ -277,6 +277,8 @@ bool twin_compare_states(twin *w)
             return fail_run(w->job,
                             "under the schedule %s, the %s of stream %u differ from the oracle's",
                             w->info->schedule ? w->info->schedule->name : "of none", wrong, stream);
+        if (!twin_check_index(w, stream))
+            return false;
     }
     return true;
 }

@@ -39,8 +39,11 @@ bool twin_reset(twin *w, uint32_t stream);
 /* Gives the device the oracle's state of a stream. */
 bool twin_impose(twin *w, uint32_t stream);
 
-/* Fails unless the whole state of every stream agrees. */
+/* Fails unless the whole state of every stream agrees, and its index with it. */
 bool twin_compare_states(twin *w);
+
+/* Fails unless the device's index has just the bits and repeats of the oracle's synapses. */
+bool twin_check_index(twin *w, uint32_t stream);
 
 /* `status` was returned with `error`. */
 bool twin_succeeded(twin *w, kgen_status status, const kgen_error *error);
