@@ -296,6 +296,23 @@ static bool meets_a_stray_link(setting *s, const corpus_case *c)
            drop_in_check(s->trial, &with_stray, &s->oracle, 1, DROP_IN_LINKS_IGNORED);
 }
 
+/* Each link of a sentence that is not the last strays in turn, by one word, from either end. */
+static bool meets_each_stray_link(setting *s, const corpus_case *c)
+{
+    job *j = s->trial->job;
+    static const char *const links[] = {"0-3 0-1 1-2", "0-1 3-1 1-2", "0-1 1-2 2-3"};
+    for (size_t i = 0; i < COUNT_OF(links); i++) {
+        const corpus_case faulty = {.written =
+                                        job_format(j, "10 20 30 %s; 1 2 3 4 0-3;", links[i])};
+        sentences with_stray = written(j, &faulty);
+        if (add(s, &with_stray) != KGEN_ERROR_ARGUMENT)
+            return fail_run(j, "a stray among the links %s was not refused", links[i]);
+        if (!drop_in_check(s->trial, &with_stray, &s->oracle, 1, DROP_IN_LINKS_IGNORED))
+            return false;
+    }
+    return counts(s, c);
+}
+
 static bool run_case(trial *t, const void *data)
 {
     const corpus_case *c = data;
@@ -380,6 +397,8 @@ static const verify_case cases[] = {
          SHAPE(400, 8, 24, 1000, true, 3, 0, 8)),
     CASE("counts beyond 32 bits", sampled, merges, 1, SHAPE(200, 16, 16, 30, true, 3, 0, 9)),
     CASE("a link that leaves its sentence", written, meets_a_stray_link, 1, .written = CHAIN),
+    CASE("a stray link in each place", written, meets_each_stray_link, 1,
+         .written = CHAIN "1 2 3 4 0-3;"),
     CASE("each fault of a batch", sampled, names_faults, 1, SHAPE(300, 5, 9, 50, true, 3, 0, 10)),
     CASE("the longest sentence", longest, refuses_one_word_more, 1, .written = NULL),
     CASE("new keys after repeats, one hash", sampled, returns, 1, {.dropped_hash_bits = 32},
