@@ -1,6 +1,7 @@
 /* ptxas 13.0, which is also the driver's compiler, drops a negation when it joins two integer
- * minima or maxima into one instruction. In 16 bits it also takes neg and abs of -32768 for +32768.
- * It sees through 0 - x and x * -1, but not through ~(x - 1).
+ * minima or maxima into one instruction. It takes the result of abs for positive, even that of the
+ * least integer, and in 16 bits it takes neg of -32768 for +32768. It sees through 0 - x and
+ * x * -1, but not through ~(x - 1).
  *
  * This works on the text, since LLVM makes negations while it selects instructions. */
 #include "gen/llvm/negations.h"
@@ -13,27 +14,22 @@ static void print_negation(FILE *out, int bits, const char *result, const char *
     fprintf(out, "\tnot.b%d \t%s, %s;\n", bits, result, result);
 }
 
-static void print_neg_16(FILE *out, const char *result, const char *operand)
+static void print_magnitude(FILE *out, int bits, const char *result, const char *operand)
 {
-    print_negation(out, 16, result, operand);
-}
-
-static void print_neg_32(FILE *out, const char *result, const char *operand)
-{
-    print_negation(out, 32, result, operand);
-}
-
-static void print_abs_16(FILE *out, const char *result, const char *operand)
-{
-    fputs("\t{\n\t.reg .b16 negated;\n", out);
-    print_negation(out, 16, "negated", operand);
-    fprintf(out, "\tmax.s16 \t%s, %s, negated;\n\t}\n", result, operand);
+    fprintf(out, "\t{\n\t.reg .b%d negated;\n", bits);
+    print_negation(out, bits, "negated", operand);
+    fprintf(out, "\tmax.s%d \t%s, %s, negated;\n\t}\n", bits, result, operand);
 }
 
 static const struct form {
     const char *opcode;
-    void (*print)(FILE *out, const char *result, const char *operand);
-} forms[] = {{"neg.s16", print_neg_16}, {"neg.s32", print_neg_32}, {"abs.s16", print_abs_16}};
+    int bits;
+    void (*print)(FILE *out, int bits, const char *result, const char *operand);
+} forms[] = {
+    {"neg.s16", 16, print_negation},  {"neg.s32", 32, print_negation},
+    {"abs.s16", 16, print_magnitude}, {"abs.s32", 32, print_magnitude},
+    {"abs.s64", 64, print_magnitude},
+};
 
 static void print_line(FILE *out, const char *line)
 {
@@ -41,7 +37,7 @@ static void print_line(FILE *out, const char *line)
     if (sscanf(line, "%15s %31[^,], %31[^;]", opcode, result, operand) == 3)
         for (const struct form *f = forms; f < forms + COUNT_OF(forms); f++)
             if (strcmp(opcode, f->opcode) == 0) {
-                f->print(out, result, operand);
+                f->print(out, f->bits, result, operand);
                 return;
             }
     fprintf(out, "%s\n", line);

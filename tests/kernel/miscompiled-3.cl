@@ -59,3 +59,11 @@ __kernel __attribute__((reqd_work_group_size(32, 1, 1))) void least_in_row(__glo
     const int i = get_global_id(0), row = get_local_id(1);
     y[i] = min(min(row - x[3 * i], x[3 * i + 1]), row - x[3 * i + 2]);
 }
+
+/* Both numbers are the least of their type, whose magnitude is negative as a signed number. */
+__kernel void magnitude(__global const int *x, __global const long *wide, __global int *y, int mark)
+{
+    size_t i = get_global_id(0);
+    y[0] = as_int(abs(x[i])) < 0 ? mark : 2;
+    y[1] = as_long(abs(wide[i])) < 0 ? mark : 2;
+}

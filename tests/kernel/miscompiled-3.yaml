@@ -20,3 +20,6 @@ checks:
   - kernel: least_in_row
     global: 32
     args: {x: {count: 96, random: [-100, 100]}, y: {count: 32}}
+  - kernel: magnitude
+    global: 1
+    args: {x: [-2147483648], wide: [-9223372036854775808], y: {count: 2, expect: [7, 7]}, mark: 7}

@@ -54,13 +54,13 @@ class Devices(harness.KgenTest):
         ]
         results = self.kgen_json("verify", NVIDIA, "--device", ",".join(names))["results"]
         self.assertEqual({result["status"] for result in results}, {"pass"})
-        self.assertEqual(sum(result["device"] in names for result in results), 6 * len(names))
+        self.assertEqual(sum(result["device"] in names for result in results), 7 * len(names))
 
     def test_what_ptxas_gets_wrong_is_left_out(self):
         """The simulator runs these forms rightly, so without a GPU only the text can show them."""
         self.kgen(NVIDIA, "--target", "sm_90", "-o", ".")
         text = (self.folder / "miscompiled-3.sm_90.ptx").read_text()
-        self.assertNotRegex(text, r"neg\.s(16|32)|abs\.s16|exit;|%tid\.y")
+        self.assertNotRegex(text, r"neg\.s(16|32)|abs\.s|exit;|%tid\.y")
 
     def test_a_program_calls_the_typed_launcher(self):
         self.kgen(HERE / "features.yaml", "--target", "sm_90", "-o", ".")
